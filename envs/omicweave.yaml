@@ -6,6 +6,8 @@ dependencies:
   - pip
   - pip:
       - anndata==0.12.19
+      - fastcluster==1.3.0
+      - filelock==4.7.0
       - Jinja2==3.1.6
       - jsonschema==4.26.0
       - matplotlib==3.11.2
@@ -23,6 +25,8 @@ dependencies:
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - snakemake==9.27.2
+      - textalloc==1.2.4
       - threadpoolctl==3.8.0
       - torch==2.13.0
       - tqdm==4.70.2
+      - urllib3==2.8.1

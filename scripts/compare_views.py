@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from omicweave.study.compare import compare_study
+from omicweave.stages.compare import compare_study
 from omicweave.workflow.job import logged
 
 if TYPE_CHECKING:

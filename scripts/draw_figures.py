@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from omicweave.io.atomic import atomic_folder
 from omicweave.papers.figures.layouts import paper_plates
-from omicweave.study.figures import draw_figures
-from omicweave.study.tidy import remove_unasked
+from omicweave.stages.figures import draw_figures
+from omicweave.stages.tidy import remove_unasked
 from omicweave.workflow.job import logged
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from omicweave.study.evaluate import evaluate_study
+from omicweave.stages.evaluate import evaluate_study
 from omicweave.workflow.job import logged
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from omicweave.study.fuse import fuse_single_views, fuse_study
+from omicweave.stages.fuse import fuse_single_views, fuse_study
 from omicweave.workflow.job import logged
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from omicweave.study.data import make_data
+from omicweave.stages.data import make_data
 from omicweave.workflow.job import logged
 
 if TYPE_CHECKING:

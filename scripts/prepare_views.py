@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from omicweave.study.prepare import prepare_study
+from omicweave.stages.prepare import prepare_study
 from omicweave.workflow.job import logged
 
 if TYPE_CHECKING:

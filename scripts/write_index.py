@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from omicweave.study.report import write_index
+from omicweave.stages.report import write_index
 from omicweave.workflow.job import logged
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from omicweave.io.atomic import write_text
-from omicweave.study.report import write_report
+from omicweave.stages.report import write_report
 from omicweave.workflow.job import logged
 
 if TYPE_CHECKING:

@@ -47,7 +47,7 @@ def our_dendrogram(folder):
 
     from omicweave.plot.dendrogram import dendrogram
     from omicweave.plot.sheet import sheet
-    from omicweave.study.plates.plate import Plate
+    from omicweave.report.figures.figure import Plate
 
     linkage = np.load(folder / "linkage.npy")
     names = [f"leaf {leaf}" for leaf in range(len(linkage) + 1)]
@@ -89,7 +89,7 @@ def write_study(folder, entities, views):
     from harness import ROOT
 
     sys.path.append(str(ROOT / "tests"))
-    from stages import analyse
+    from studies import analyse
 
     rng, ids = np.random.default_rng(0), pd.Index([f"patient {row}" for row in range(entities)], name="id")
     classes = rng.geometric(0.4, entities) % 5
@@ -123,14 +123,14 @@ def write_many_views(folder, size):
 
 
 def all_figures(folder):
-    from omicweave.study.figures import draw_figures
+    from omicweave.stages.figures import draw_figures
 
     settings = json.loads((folder / "settings.json").read_text())
     return lambda: draw_figures(folder / "study", folder / "study" / "figures", settings)
 
 
 def report(folder):
-    from omicweave.study.report import write_report
+    from omicweave.stages.report import write_report
 
     settings = json.loads((folder / "settings.json").read_text())
     return lambda: write_report(folder / "study", folder / "report.html", settings)

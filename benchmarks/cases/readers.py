@@ -182,7 +182,7 @@ def align_trees(folder):
 
 
 def draft(folder):
-    from omicweave.study.init import draft_config
+    from omicweave.cli.init import draft_config
 
     return partial(draft_config, [_input(folder)], "study")
 

@@ -15,7 +15,7 @@ from omicweave.cluster.agreement import adjusted_rand
 from omicweave.cluster.ensemble import consensus
 from omicweave.errors import InputError
 from omicweave.fusion import axes
-from omicweave.study.check import check_analyses
+from omicweave.stages.check import check_analyses
 from omicweave.views.align import membership
 from omicweave.views.kinds import describe
 

@@ -9,8 +9,8 @@ from scipy import sparse
 
 import omicweave as ow
 from omicweave.io.annotations import read_labels
-from omicweave.io.containers import read_cells
 from omicweave.io.read import read_views
+from omicweave.io.tables.containers import read_cells
 
 COUNTS = np.arange(12.0).reshape(4, 3)
 

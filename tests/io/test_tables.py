@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import omicweave as ow
-from omicweave.io import grid, paths
+from omicweave.io import files
 from omicweave.io.read import read_views
-from omicweave.io.scan import scan
+from omicweave.io.tables import grid
+from omicweave.io.tables.scan import scan
 from omicweave.ledger import Ledger
 
 PLAIN = "id,TP53,EGFR,MYC\n007,1.5,-2,0.25\nNA,4,,1200\nP 3,7.25,8,1e-3\nP4,0,3,2\n"
@@ -206,7 +207,7 @@ def test_workbooks(tmp_path):
     ids=range(8),
 )
 def test_unreadable_files(tmp_path, monkeypatch, name, content, message):
-    monkeypatch.setattr(paths, "MAX_TEXT_BYTES", 1000)
+    monkeypatch.setattr(files, "MAX_TEXT_BYTES", 1000)
     (tmp_path / name).write_bytes(content)
     with pytest.raises(ow.InputError, match=message):
         ow.read(tmp_path / name)

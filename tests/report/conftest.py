@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from omicweave.study.figures import draw_figures
-from omicweave.study.report import write_report
-from stages import analyse
+from omicweave.stages.figures import draw_figures
+from omicweave.stages.report import write_report
+from studies import analyse
 
 NAMES = [
     "<img src=x onerror=alert(1)>",

@@ -9,10 +9,10 @@ import pytest
 from omicweave.io.results import read_table, write_table
 from omicweave.report import answer_clusters, answer_views, record
 from omicweave.report.methods_text import methods_paragraph
-from omicweave.report.outputs import Outputs
+from omicweave.report.results import Outputs
 from omicweave.report.tables import MOST_ROWS, tables
 from omicweave.report.wording import listed
-from stages import analyse
+from studies import analyse
 
 pytestmark = pytest.mark.xdist_group("report")
 

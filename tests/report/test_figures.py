@@ -7,8 +7,8 @@ from drawing import faults, shown_texts
 from omicweave.io.results import read_table
 from omicweave.papers.figures.layouts import paper_plates
 from omicweave.plot.style import house_style
-from omicweave.report.outputs import Outputs
-from omicweave.study.figures import all_plates
+from omicweave.report.results import Outputs
+from omicweave.stages.figures import all_plates
 
 pytestmark = pytest.mark.xdist_group("report")
 

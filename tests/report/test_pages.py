@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from omicweave.io.results import write_table
-from omicweave.study.report import write_index
+from omicweave.stages.report import write_index
 
 pytestmark = pytest.mark.xdist_group("report")
 

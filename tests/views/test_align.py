@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from omicweave.errors import InputError
-from omicweave.io.newick import parse_newick
+from omicweave.io.trees.newick import parse_newick
 from omicweave.ledger import Ledger
 from omicweave.views.align import align, align_annotation, membership
 from omicweave.views.checks import check_cluster_count

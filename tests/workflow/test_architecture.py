@@ -6,7 +6,7 @@ from pathlib import Path
 LIBRARY = Path(__file__).parents[2] / "scripts" / "omicweave"
 ROOMS = [
     *("errors", "ledger", "limits", "views", "io", "cluster", "preprocess", "sources", "build", "geometry"),
-    *("comparison", "fusion", "evaluate", "plot", "report", "workflow", "study", "papers", "cli"),
+    *("comparison", "fusion", "evaluate", "plot", "report", "workflow", "stages", "papers", "cli"),
 ]
 
 

@@ -29,7 +29,7 @@ def geometry_of(view: View, scale: bool = False) -> Geometry:
             return Dendrogram(view)
         return PositivePart(size, view.distances, times=partial(_halved_squares_times, view))
     if isinstance(view, Network):
-        from omicweave.geometry.paths import path_lengths
+        from omicweave.geometry.shortest_paths import path_lengths
 
         return PositivePart(size, partial(path_lengths, view))
     if isinstance(view, Kernel):

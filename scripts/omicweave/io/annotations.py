@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from omicweave.errors import InputError, some
-from omicweave.io.containers import parquet_grid, read_cells
-from omicweave.io.endpoints import end_points, overall_columns
-from omicweave.io.grid import Grid, read_grid
-from omicweave.io.layout import fold, names_ids
-from omicweave.io.numbers import MISSING_AMONG_NUMBERS, is_number
+from omicweave.io.files import expand, format_of
+from omicweave.io.guess.endpoints import end_points, overall_columns
+from omicweave.io.guess.header import fold, names_ids
+from omicweave.io.guess.numbers import MISSING_AMONG_NUMBERS, is_number
 from omicweave.io.options import Options
-from omicweave.io.paths import expand, format_of
-from omicweave.io.sheet import open_sheet
-from omicweave.io.tables import refuse_repeated_ids, refuse_word, typed_columns
+from omicweave.io.tables.columns import refuse_repeated_ids, refuse_word, typed_columns
+from omicweave.io.tables.containers import parquet_grid, read_cells
+from omicweave.io.tables.grid import Grid, read_grid
+from omicweave.io.tables.rows import open_sheet
 from omicweave.ledger import Ledger
 from omicweave.views.checks import MOST_CODES, is_name_column
 from omicweave.views.kinds import as_view

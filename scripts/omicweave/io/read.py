@@ -8,19 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from omicweave.errors import InputError, some
-from omicweave.io.containers import cells_grid, modalities, parquet_grid
-from omicweave.io.edges import names_edges, read_edge_list
-from omicweave.io.graphml import read_graphml
-from omicweave.io.grid import Grid, read_grid
-from omicweave.io.layout import below_titles
-from omicweave.io.newick import parse_trees
+from omicweave.io.files import decode, expand, format_of, load_bytes, without_gz
+from omicweave.io.guess.header import below_titles
+from omicweave.io.guess.orientation import orient
+from omicweave.io.networks.edge_list import names_edges, read_edge_list
+from omicweave.io.networks.graphml import read_graphml
+from omicweave.io.networks.sif import read_sif
 from omicweave.io.options import OPTION_NAMES, Options
-from omicweave.io.orientation import orient
-from omicweave.io.pairs import pair_kind, to_pairs
-from omicweave.io.paths import decode, expand, format_of, load_bytes, without_gz
-from omicweave.io.sheet import Sheet, open_sheet
-from omicweave.io.sif import read_sif
-from omicweave.io.tables import to_table
+from omicweave.io.tables.columns import to_table
+from omicweave.io.tables.containers import cells_grid, modalities, parquet_grid
+from omicweave.io.tables.grid import Grid, read_grid
+from omicweave.io.tables.matrices import pair_kind, to_pairs
+from omicweave.io.tables.rows import Sheet, open_sheet
+from omicweave.io.trees.newick import parse_trees
 from omicweave.ledger import Ledger
 from omicweave.views.ids import loose
 from omicweave.views.kinds import View, ids_of

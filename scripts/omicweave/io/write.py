@@ -9,8 +9,8 @@ import pandas as pd
 
 from omicweave.errors import InputError
 from omicweave.io.atomic import atomic, write_text
-from omicweave.io.newick_writer import to_newick
 from omicweave.io.results import write_table
+from omicweave.io.trees.newick_writer import to_newick
 from omicweave.views.kinds import as_view, kind_of
 from omicweave.views.network import Network
 from omicweave.views.tree import Tree

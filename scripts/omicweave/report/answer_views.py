@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from omicweave.report.circular import unless_circular
-from omicweave.report.outputs import Outputs
+from omicweave.report.results import Outputs
 from omicweave.report.wording import (
     DISSOLVED_JACCARD,
     MOST_LABELLINGS,

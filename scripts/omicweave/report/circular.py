@@ -3,8 +3,8 @@
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from omicweave.io.paths import format_of
-from omicweave.report.outputs import Outputs
+from omicweave.io.files import format_of
+from omicweave.report.results import Outputs
 from omicweave.report.wording import Finding, listed, quoted
 
 ROLES = ("labels", "clinical", "survival")

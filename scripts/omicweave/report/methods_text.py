@@ -6,8 +6,8 @@ from typing import Any
 
 import omicweave
 from omicweave.report.circular import ROLES, views_from
-from omicweave.report.outputs import Outputs
 from omicweave.report.record import overview
+from omicweave.report.results import Outputs
 from omicweave.report.wording import clipped, count, listed, quoted
 
 _TRANSFORMS = {

@@ -7,7 +7,7 @@ from importlib.metadata import version
 import yaml
 
 import omicweave
-from omicweave.report.outputs import Outputs
+from omicweave.report.results import Outputs
 from omicweave.report.wording import Finding, clipped, count, listed, method_name
 
 _KINDS = {"distance": "distance matrix"}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from omicweave.report.answer_views import best_cuts, tree_name
-from omicweave.report.outputs import Outputs
+from omicweave.report.results import Outputs
 from omicweave.report.wording import clipped, listed, method_name, p_value, quoted, score
 
 MOST_ROWS = 30

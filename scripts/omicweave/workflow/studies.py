@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from omicweave.errors import InputError
-from omicweave.io.paths import expand
+from omicweave.io.files import expand
 from omicweave.workflow.schema import check, with_defaults
 
 Settings = dict[str, Any]

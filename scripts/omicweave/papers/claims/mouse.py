@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from omicweave.cluster.dynamic_cut import automatic_cut_height
-from omicweave.io.containers import read_cells
 from omicweave.io.read import read
+from omicweave.io.tables.containers import read_cells
 from omicweave.papers.claims.claim import Claim, Results, each, partition
 from omicweave.views.tree import Tree
 

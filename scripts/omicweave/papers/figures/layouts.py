@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from omicweave.papers.figures import mds_mfa, ngl_f
-from omicweave.report.outputs import Outputs
-from omicweave.study.plates.plate import Plate
+from omicweave.report.figures.figure import Plate
+from omicweave.report.results import Outputs
 
 LAYOUTS: dict[str, Callable[[Outputs], Iterator[Plate]]] = {
     "sim_trees": mds_mfa.sim_trees,

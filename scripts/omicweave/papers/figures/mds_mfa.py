@@ -13,9 +13,9 @@ from omicweave.plot.layout import kamada_kawai
 from omicweave.plot.network import network
 from omicweave.plot.sheet import heading, sheet
 from omicweave.report.answer_views import other_scaling
-from omicweave.report.outputs import Outputs
-from omicweave.study.plates import agreement, consensus, networks, views
-from omicweave.study.plates.plate import Plate, label_keys
+from omicweave.report.figures import agreement, consensus, networks, views
+from omicweave.report.figures.figure import Plate, label_keys
+from omicweave.report.results import Outputs
 
 _LAST_AXIS = 5
 _MOST_CUTS = 20

@@ -14,11 +14,11 @@ from omicweave.plot.maps import has_shapes
 from omicweave.plot.network import MOST_LINKS, network
 from omicweave.plot.sheet import grid, heading, sheet
 from omicweave.plot.style import FOUND
-from omicweave.report.outputs import Outputs
+from omicweave.report.figures.clusters import HARMONIC_MEAN, harmonic_height
+from omicweave.report.figures.figure import Plate, label_keys
+from omicweave.report.figures.methods import graph_methods, sample_graph, similarity_matrices
+from omicweave.report.results import Outputs
 from omicweave.report.wording import method_name
-from omicweave.study.plates.clusters import HARMONIC_MEAN, harmonic_height
-from omicweave.study.plates.methods import graph_methods, sample_graph, similarity_matrices
-from omicweave.study.plates.plate import Plate, label_keys
 
 _MOST_CHAINS = 8
 

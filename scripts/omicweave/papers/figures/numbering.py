@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from omicweave.study.plates.plate import Plate
+from omicweave.report.figures.figure import Plate
 
 
 def numbered(number: int | str, plate: Plate, name: str | None = None) -> Plate:

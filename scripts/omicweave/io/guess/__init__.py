@@ -1,0 +1,1 @@
+"""All that is guessed about a file from its names and values."""

@@ -1,0 +1,197 @@
+"""Where a sheet has its header and its IDs."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from omicweave.errors import InputError, some
+from omicweave.io.guess.numbers import MISSING, is_number
+from omicweave.io.tables.rows import Row, Sheet, clean
+
+_ENTITY = "sample|patient|subject|case|participant|individual|donor|specimen|cell|cellline|entity|bcrpatient"
+_FEATURE = "gene|feature|probe|probeset|protein|mirna|transcript|metabolite|cpg|otu|variable|hugo|ensembl"
+ENTITY_HEADER = re.compile(f"(?:{_ENTITY})s?(?:id|name|barcode|identifier)?|barcode")
+FEATURE_HEADER = re.compile(f"(?:{_FEATURE})s?(?:id|name|symbol)?|symbol|idref")
+_PLAIN_ID_HEADER = re.compile("id|name|identifier|rownames?|taxon|node")
+TOTALS = {"total", "totals", "grand total", "sum"}
+_ROW_NUMBER_HEADERS = {"", "x", "1", "v1", "index", "unnamed0", "no", "nr", "row"}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The header of a table, with a name for each cell of a row."""
+
+    line: int
+    names: list[str]
+    id_column: int
+    first_value: int
+    """Columns before this one, IDs aside, are empty or number the rows."""
+    body: list[Row]
+    """The first rows below the header."""
+
+
+def fold(name: str) -> str:
+    """A column name without case or punctuation."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def shape_of(name: str) -> str:
+    """A name with its digits masked, which the IDs of one series share."""
+    return re.sub(r"\d+", "0", name.strip())
+
+
+def names_ids(header: str) -> bool:
+    """Whether a column's name says that it holds IDs."""
+    patterns = (ENTITY_HEADER, FEATURE_HEADER, _PLAIN_ID_HEADER)
+    return any(pattern.fullmatch(fold(header)) for pattern in patterns) or header[-3:].lower() in (
+        "_id",
+        " id",
+    )
+
+
+def below_titles(sheet: Sheet) -> list[Row]:
+    """The first rows of a sheet, from its header on: titles and comments above that are left out."""
+    rows = sheet.head
+    sizes = [len(row.filled) for row in rows]
+    plain = [size for row, size in zip(rows, sizes, strict=True) if not _is_comment(row)] or sizes
+    lower = sorted(plain[len(plain) // 2 :])
+    usual = lower[len(lower) // 2]
+    for place, row in enumerate(rows[:-1]):
+        following, rest = rows[place + 1], rows[place + 2 :]
+        if _is_comment(row):
+            # QIIME and others start the header itself with '#'.
+            fits = sheet.delimiter != " " and max(usual, 2) <= sizes[place] <= len(following.cells)
+            is_title = not fits or _is_comment(following) or _heads(following, rest)
+        elif sizes[place] == 1 and usual <= 2:
+            # One name may be the whole header of one column of values.
+            alone = bool(row.cells[0].strip()) and sizes[place + 1] > 0
+            is_title = alone and (sizes[place + 1] == 1 or _heads(following, rest))
+            is_title = is_title and usual == 2
+        else:
+            is_title = sizes[place] < usual and (2 * sizes[place] <= usual or _names_first(following))
+        if not is_title:
+            return rows[place:]
+    return rows[-1:]
+
+
+def _is_comment(row: Row) -> bool:
+    return row.cells[0].lstrip().startswith(("#", "!"))
+
+
+def _names_first(row: Row) -> bool:
+    """Whether a row starts as only a header does."""
+    return names_ids(row.filled[0]) or fold(row.filled[0]) in ("source", "from", "layer")
+
+
+def _heads(row: Row, rest: list[Row]) -> bool:
+    """Whether a row looks like the header of those below it."""
+    if _names_first(row):
+        return True
+    words = not any(is_number(cell) or cell.lower() in MISSING for cell in row.filled[1:])
+    return words and any(is_number(cell) for below in rest[:5] for cell in below.filled[1:])
+
+
+def header_names(header: Row, body: list[Row]) -> list[str]:
+    """A name for each cell of a row; R's header, which is one cell short, gains an empty first name."""
+    names = [clean(cell) for cell in header.cells[: header.extent]]
+    longer = sum(len(row.cells) > len(header.cells) for row in body)
+    if 2 * longer > len(body) and any(row.extent == len(names) + 1 for row in body):
+        names.insert(next(place for place, name in enumerate(names) if name), "")
+    return names
+
+
+def find_layout(sheet: Sheet, id_column: str | None) -> Layout:
+    """Find the header and the column of IDs, and refuse a table that lacks either."""
+    header, *body = below_titles(sheet)
+    if max(len(row.filled) for row in sheet.head) < 2:
+        raise InputError(
+            f"{sheet.path}, line {header.line}: {header.filled[0][:60]!r} is a single column. A table needs "
+            "a column of IDs and columns of values, separated by tabs, commas or semicolons."
+        )
+    if not body:
+        raise InputError(f"{sheet.path} has a header but no rows. Check that it was saved completely.")
+    names = header_names(header, body)
+    full = [row for row in body if len(row.cells) >= len(names) and row.extent > 1] or body
+    columns = _Columns(full)
+    first = next((place for place in range(len(names)) if names[place] or columns.text(place)), 0)
+    if id_column is None:
+        ids = _find_ids(names, columns, first)
+    else:
+        ids = find_column(names, id_column, sheet.path, "id_column")
+    numbered = ids != first and _numbers_rows(names[first], columns.text(first))
+    layout = Layout(header.line, names, ids, first + numbered, full)
+    if id_column is None:
+        _refuse_absent_names(sheet, layout, columns)
+    return layout
+
+
+def find_column(names: list[str], wanted: str, path: object, option: str) -> int:
+    """The place of a column that an option names, in any letter case."""
+    for spelled in (names, [name.casefold() for name in names]):
+        for name in (wanted, wanted.casefold()):
+            if name in spelled:
+                return spelled.index(name)
+    raise InputError(
+        f"{path} has no column {wanted!r}. Set {option} to one of {some(filter(None, names), 10)}."
+    )
+
+
+@dataclass(frozen=True)
+class _Columns:
+    rows: list[Row]
+
+    def text(self, place: int) -> list[str]:
+        """The filled cells of a column."""
+        return [cell for row in self.rows if place < len(row.cells) and (cell := row.cells[place].strip())]
+
+    def distinct_words(self, place: int) -> bool:
+        cells = self.text(place)
+        return len(set(cells)) == len(self.rows) and 2 * sum(map(is_number, cells)) < len(cells)
+
+
+def _numbers_rows(name: str, cells: list[str]) -> bool:
+    counts = all(cell.isdigit() and (cell == "0" or cell[0] != "0") for cell in cells)
+    return fold(name) in _ROW_NUMBER_HEADERS and counts
+
+
+def _find_ids(names: list[str], columns: _Columns, first: int) -> int:
+    if names_ids(names[first]) or first + 1 >= len(names):
+        return first
+    numbered = _numbers_rows(names[first], columns.text(first))
+    if numbered and (names_ids(names[first + 1]) or columns.distinct_words(first + 1)):
+        return first + 1
+    if not numbered and columns.distinct_words(first):
+        return first
+    named = [
+        place
+        for place in range(first + 1, len(names))
+        if names_ids(names[place]) and len(set(columns.text(place))) == len(columns.rows)
+    ]
+    if named:
+        return min(named, key=lambda place: fold(names[place]) not in ("id", "sampleid"))
+    return first
+
+
+def _refuse_absent_names(sheet: Sheet, layout: Layout, columns: _Columns) -> None:
+    corner, ids = layout.names[layout.id_column], columns.text(layout.id_column)
+    if not corner or names_ids(corner):
+        return
+    values = [place for place in range(layout.first_value, len(layout.names)) if place != layout.id_column]
+    like_data = [
+        is_number(layout.names[place]) or layout.names[place] in columns.text(place) for place in values[:50]
+    ]
+    in_series = Counter(map(shape_of, ids))[shape_of(corner)] > len(ids) / 2
+    if 2 * sum(like_data) > len(like_data) or in_series:
+        raise InputError(
+            f"{sheet.path}, line {layout.line}: the first row ({some(layout.names, 3)}) looks like values. "
+            "Add a header row that names the columns or, if this is the header, name its first cell id."
+        )
+    if all(is_number(cell) or cell.lower() in MISSING for cell in ids):
+        repeats = len(set(ids)) < len(ids)
+        in_series = len(values) > 0 and shape_of(corner) == shape_of(layout.names[values[0]])
+        if repeats or in_series or not all(cell.isdigit() for cell in ids):
+            raise InputError(
+                f"{sheet.path}, line {layout.body[0].line}: the first column, {corner!r}, holds values "
+                f"({some(ids[:3])}) where IDs are expected. Add a first column of IDs, or name it with "
+                "id_column."
+            )

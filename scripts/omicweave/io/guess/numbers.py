@@ -1,0 +1,75 @@
+"""Numbers and missing values as people write them."""
+
+import math
+import re
+
+from omicweave.errors import InputError
+from omicweave.io.tables.rows import Row, Sheet
+
+MISSING = frozenset(
+    {"", "na", "n/a", "n.a.", "nan", "null", "<na>", "#n/a", "#na", "--", "'--"}
+    | {f"[{word}]" for word in ("not available", "not applicable", "not evaluated", "unknown", "discrepancy")}
+)
+# These mean "missing" among numbers, but may be real categories (no treatment, minus strand).
+MISSING_AMONG_NUMBERS = frozenset({"none", "-", "–", "—", ".", "?", "missing", "unknown"})
+
+_OTHER_MARK = {".": ",", ",": "."}
+_MARK = re.compile("[.,]")
+_EITHER = re.compile(r"[-+−]?[1-9]\d{0,2}([.,])\d{3}")
+_FRACTION = re.compile(r"[-+−]?\d*([.,])\d+(?:[eE][-+]?\d+)?")
+_GROUPED = {
+    mark: re.compile(rf"[-+−]?[1-9]\d{{0,2}}(?:[\{mark}' \u00a0\u202f]\d{{3}})+(?:\{other}\d*)?")
+    for mark, other in _OTHER_MARK.items()
+}
+NUMBER_LIKE = re.compile(r"[-+−($€£]?\d[\d.,'\s]*(?:[eE][-+]?\d+)?\s*[%)€]?")
+# A measurement beyond the limit of an assay.
+BOUND = re.compile(
+    r"(?:[<>]=?|[≤≥])\s*(?:[-−]?[.,]?\d.*|[lu]?lo[dq]|dl)|[lu]?lo[dq]|b[dq]l|blq", re.IGNORECASE
+)
+
+
+def to_number(cell: str, decimal: str = ".", stated: bool = False) -> float | None:
+    """The number in a cell, NaN if the cell is empty, or None if it holds something else.
+
+    The other mark may group thousands where that is plain (1,234.5), or if the decimal mark is `stated`.
+    """
+    cell = cell.strip()
+    if cell in ("", "NA"):
+        return math.nan
+    other = _OTHER_MARK[decimal]
+    if other not in cell and "_" not in cell:
+        try:
+            return float(cell.replace(",", ".").replace("−", "-"))
+        except ValueError:
+            pass
+    if _GROUPED[other].fullmatch(cell) and (stated or not _EITHER.fullmatch(cell)):
+        return to_number(re.sub(rf"[\{other}'\s]", "", cell), decimal)
+    return None
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell holds a finite number, with either decimal mark."""
+    value = to_number(cell, "," if "," in cell else ".")
+    return value is not None and math.isfinite(value)
+
+
+def decimal_mark(sheet: Sheet, rows: list[Row]) -> str:
+    """The decimal mark of some rows of values. One that may group thousands (1.234) proves nothing."""
+    unclear: dict[str, tuple[int, int, str]] = {}
+    for line, cells in rows:
+        if not _MARK.search("".join(cells)):
+            continue
+        for column, cell in enumerate(map(str.strip, cells)):
+            if found := _EITHER.fullmatch(cell):
+                unclear.setdefault(found[1], (line, column, cell))
+            elif found := _FRACTION.fullmatch(cell):
+                return found[1]
+    for mark, (line, column, cell) in unclear.items():
+        # Decimals written to a fixed three places never stand beside whole numbers; thousands do.
+        beside_whole = any(cells[column].strip().isdigit() for _, cells in rows if column < len(cells))
+        if beside_whole or (mark == ",") != (sheet.delimiter == ";"):
+            raise InputError(
+                f"{sheet.path}, line {line}: the mark in {cell!r} may stand for decimals or for thousands. "
+                "Save the file without thousands separators, or set the view's decimal to '.' or ','."
+            )
+    return next(iter(unclear), ".")

@@ -1,0 +1,1 @@
+"""Networks as edge lists, GraphML and SIF."""

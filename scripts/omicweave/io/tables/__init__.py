@@ -1,0 +1,1 @@
+"""Tables and matrices, as text, workbooks, Parquet and AnnData."""

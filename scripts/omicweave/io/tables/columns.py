@@ -1,0 +1,154 @@
+"""Tables of numbers and categories, from grids."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import NoReturn
+
+import numpy as np
+import pandas as pd
+
+from omicweave.errors import InputError, some
+from omicweave.io.guess.header import find_column, fold, names_ids
+from omicweave.io.guess.numbers import BOUND, MISSING_AMONG_NUMBERS, NUMBER_LIKE
+from omicweave.io.tables.grid import Grid
+from omicweave.ledger import Ledger
+from omicweave.views.checks import MOST_CODES, distinct_features, is_name_column
+
+# Columns that describe the features of a features x samples table, as featureCounts and Firehose write them.
+_FEATURE_NOTES = {"chr", "chromosome", "start", "end", "strand", "length", "entrezgeneid", "description"}
+
+
+def to_table(
+    grid: Grid, entities: str, categorical: Collection[str], name: str, ledger: Ledger
+) -> pd.DataFrame:
+    """The grid as a view, with entities in rows."""
+    if entities == "columns":
+        grid = _without_feature_notes(grid.turn(), name, ledger)
+    table = typed_columns(grid, categorical, name, ledger)
+    texts = table.iloc[:, np.unique(grid.words["column"])].select_dtypes("category")
+    if names := [feature for feature, column in texts.items() if is_name_column(column)]:
+        ledger.add(name, "feature", names, "it has a different text for each entity")
+        table = table.drop(columns=names)
+    return table
+
+
+def _without_feature_notes(grid: Grid, name: str, ledger: Ledger) -> Grid:
+    """Leave out gene names and the like, which stood as columns beside the entities."""
+    words = np.bincount(grid.words["row"], minlength=len(grid.rows))
+    notes = np.zeros(len(grid.rows), dtype=bool)
+    if 2 * (words == 0).sum() > len(words):
+        notes[words > 0] = np.isnan(grid.numbers[words > 0]).mean(axis=1) > 0.9
+    leading = [names_ids(row) or fold(row) in _FEATURE_NOTES for row in grid.rows[:10]]
+    notes[: len(leading)] |= np.logical_and.accumulate(leading | notes[: len(leading)])
+    ledger.add(name, "column", grid.rows[notes], "it describes the features, and is not an entity")
+    return grid.with_rows(~notes)
+
+
+def refuse_repeated_ids(grid: Grid) -> None:
+    """Stop if two rows have one ID."""
+    if grid.rows.is_unique:
+        return
+    repeats = grid.rows[grid.rows.duplicated()].unique()
+    if grid.turned:
+        where = "the header"
+    else:
+        where = "lines " + " and ".join(map(str, grid.lines[grid.rows == repeats[0]][:2]))
+    raise InputError(
+        f"{grid.path}, {where}: the ID {repeats[0]!r} is repeated (duplicates: {some(repeats)}). Remove or "
+        "merge the repeats. If these are not the IDs, set id_column or entities; for an edge list, set "
+        "kind: network."
+    )
+
+
+def refuse_infinite(grid: Grid) -> None:
+    """Stop at the first infinite value."""
+    if (infinite := np.isinf(grid.numbers)).any():
+        row, column = np.argwhere(infinite)[0]
+        raise InputError(
+            f"{grid.place(row, column)}: the value is infinite. The logarithm of zero is a common cause: "
+            "add 1 before taking it, or write NA."
+        )
+
+
+def typed_columns(
+    grid: Grid, categorical: Collection[str], name: str, ledger: Ledger, *, codes: bool = False
+) -> pd.DataFrame:
+    """Each column as numbers or as categories; a stray word among numbers is refused.
+
+    With `codes`, a few whole numbers beside words (grades 1, 2, 3 and X) are categories.
+    """
+    refuse_repeated_ids(grid)
+    refuse_infinite(grid)
+    names = grid.columns.tolist()
+    declared = {
+        find_column(names, feature, grid.path, "categorical") for feature in (*categorical, *grid.categorical)
+    }
+    grid = _without_dashes(grid, declared)
+    categories = {}
+    words = dict(iter(grid.words.groupby("column"))) if len(grid.words) else {}
+    for column in sorted(declared | set(words)):
+        numbers, own = grid.numbers[:, column], words.get(column, grid.words[:0])
+        if column not in declared:
+            _refuse_strays(grid, column, own, codes)
+        cells = np.full(len(numbers), None, dtype=object)
+        present = ~np.isnan(numbers)
+        cells[present] = [repr(number).removesuffix(".0") for number in numbers[present].tolist()]
+        cells[own["row"]] = own["text"]
+        categories[column] = pd.Categorical(cells)
+    ids = grid.rows.rename("id")
+    table = pd.DataFrame(grid.numbers, index=ids, copy=False)
+    if categories:
+        table = pd.concat([table.drop(columns=list(categories)), pd.DataFrame(categories, index=ids)], axis=1)
+        table = table.sort_index(axis=1)
+    table.columns = distinct_features(name, names, ledger)
+    return table
+
+
+def _without_dashes(grid: Grid, declared: Collection[int]) -> Grid:
+    """Take a dash or "none" as missing where the column has no other text."""
+    words = grid.words
+    if len(words) == 0:
+        return grid
+    dashes = [text for text in words["text"].unique() if text.casefold() in MISSING_AMONG_NUMBERS]
+    others = words.loc[~words["text"].isin(dashes), "column"]
+    return replace(grid, words=words[words["column"].isin({*others, *declared})])
+
+
+def _refuse_strays(grid: Grid, column: int, words: pd.DataFrame, codes: bool) -> None:
+    numbers = grid.numbers[:, column]
+    numbers = numbers[~np.isnan(numbers)]
+    distinct, texts = np.unique(numbers), words["text"].unique()
+    if (
+        codes
+        and len(distinct) <= MOST_CODES
+        and 2 * len(distinct) < len(numbers)
+        and not (distinct % 1).any()
+    ):
+        return
+    number_like = [text for text in texts if NUMBER_LIKE.fullmatch(text)]
+    strays = [text for text in texts if text.casefold() not in MISSING_AMONG_NUMBERS]
+    bounded = len(numbers) > 0 and all(map(BOUND.fullmatch, strays))
+    mostly_numbers = len(numbers) >= len(words) or len(distinct) > len(texts)
+    if bounded or mostly_numbers or 2 * len(number_like) > len(texts):
+        refuse_word(grid, words[words["text"].isin(strays)], options=not codes)
+
+
+def refuse_word(grid: Grid, words: pd.DataFrame, *, options: bool = True) -> NoReturn:
+    """Stop at the first of some words that stand where numbers belong; `options` says whether any apply."""
+    row, column, text = (words[field].iloc[0] for field in ("row", "column", "text"))
+    if NUMBER_LIKE.fullmatch(text):
+        remedy = "Write plain numbers, with one decimal mark throughout and no units or thousands separators"
+        option = "set decimal to '.' or ',', after which the other mark may group thousands"
+    elif BOUND.fullmatch(text):
+        remedy = "Replace each value beyond a limit with a number, such as half the limit of detection"
+        option = "list the feature under categorical"
+    elif np.isnan(grid.numbers[row]).all() and len(grid.columns) > 1:
+        remedy = f"All of {grid.rows[row]!r} is text: remove it if it is a second header or a note"
+        option = f"set entities: {'rows' if grid.turned else 'columns'} if it is a feature"
+    else:
+        remedy = "Correct it, or write NA if it is missing"
+        option = "list the word under missing_values, or the feature under categorical"
+    raise InputError(
+        f"{grid.place(row, column)}: {text[:60]!r} is not a number. "
+        f"{remedy}{f'; or {option}' if options else ''}."
+    )

@@ -1,0 +1,168 @@
+"""Figures about the fusion methods: all side by side, their graphs, and NGL-F's training."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from omicweave.plot.axis import Scale, name_rows
+from omicweave.plot.bars import named_bars
+from omicweave.plot.curves import curves
+from omicweave.plot.heatmap import adjacency_matrix
+from omicweave.plot.key import Key, keyed_sheet
+from omicweave.plot.network import network
+from omicweave.plot.sheet import HEADING_HEIGHT, WIDTH, box, grid, heading, reserve, sheet, split
+from omicweave.plot.strips import STRIP, evenly
+from omicweave.plot.style import FOUND, OTHER
+from omicweave.report.figures.clusters import cluster_key
+from omicweave.report.figures.figure import Plate, label_keys
+from omicweave.report.results import Outputs
+from omicweave.report.wording import listed, method_name, p_value, quoted
+
+_MOST_VIEWS = 8
+_TERMS = {
+    "total": "Whole loss",
+    "separation": "Diameter over gap",
+    "quantization": "Quantisation Q",
+    "edges": "Norm of E",
+}
+
+
+def plates(outputs: Outputs) -> Iterator[Plate]:
+    """Yield the figures about the methods that the study's results allow."""
+    if outputs.methods and len(outputs.methods) + len(outputs.views) > 2 and _scores(outputs):
+        yield side_by_side(outputs)
+    if graph_methods(outputs):
+        yield similarity_matrices(outputs, graph_methods(outputs))
+    for method in outputs.methods:
+        if outputs.has(f"fusion/{method}/loss.tsv"):
+            yield training(outputs, method)
+
+
+def _scores(outputs: Outputs) -> dict[str, tuple[str, str, str]]:
+    """Return the title, unit and explanation of each column of ``methods.tsv`` that compares something."""
+    lead, labels = method_name(outputs.lead), listed(map(quoted, outputs.labels.columns[:1]))
+    scores = {
+        "agreement": (f"Against {lead}", "ARI", f"their agreement with {lead}"),
+        "ari": (f"Against {labels}", "ARI", f"their agreement with {labels}"),
+        "stability": ("Stability", "Mean ARI", "how well they come back in subsamples"),
+        "survival_p_value": ("Survival", "−log₁₀ p", "their difference in survival (dashed line: p = 0.05)"),
+    }
+    known = outputs.table("methods.tsv").count()
+    return {name: texts for name, texts in scores.items() if known[name] > 1}
+
+
+def side_by_side(outputs: Outputs) -> Plate:
+    """Every fusion and single view on each score."""
+    table, scores = outputs.table("methods.tsv", "method"), _scores(outputs)
+
+    def draw() -> Figure:
+        height = 44 + min(14 * len(table), max(10 * len(table), 200))
+        figure, (names,) = sheet((height, [1]), width=min(WIDTH, 130 + 150 * len(scores)))
+        name_rows(names, map(method_name, table.index), gap=0, share=0.3)
+        cells = split(names, (1, [1] * len(scores)))
+        colours = np.where(table.index.str.startswith("view:"), OTHER, FOUND[0])
+        for ax, (name, (title, unit, _)) in zip(cells, scores.items(), strict=True):
+            heading(ax, title)
+            if name == "survival_p_value":
+                values, texts = -np.log10(table[name]), [p_value(p) for p in table[name]]
+                scale = Scale(unit, 0, max(values.max(), 2))
+                named_bars(
+                    ax, values, scale, colours=colours, texts=texts, named=False, reference=-np.log10(0.05)
+                )
+            else:
+                named_bars(
+                    ax, table[name], Scale(unit, min(table[name].min(), 0), 1), colours=colours, named=False
+                )
+        names.sharey(cells[0])
+        reserve(names, top=HEADING_HEIGHT, bottom=box(cells[0])[1] - box(names)[1])
+        return figure
+
+    caption = (
+        "The clusters of each fusion (blue) and of each view alone (grey), scored on "
+        f"{listed(text for *_, text in scores.values())}. An adjusted Rand index (ARI) is 1 for the same "
+        "classes and 0 for chance."
+    )
+    if scores.keys() & {"ari", "survival_p_value"}:
+        caption += " On labels and survival, fusing has helped where a blue bar passes every grey one."
+    return Plate("methods", "methods", "Methods and single views side by side", caption, draw)
+
+
+def graph_methods(outputs: Outputs) -> list[str]:
+    """Return the methods that left a sample-by-sample matrix."""
+    return [method for method in outputs.methods if outputs.has(f"fusion/{method}/similarity.npz")]
+
+
+def sample_graph(outputs: Outputs, method: str, most: int) -> pd.DataFrame:
+    """Return a method's fused matrix, among at most so many entities."""
+    with np.load(outputs.folder / "fusion" / method / "similarity.npz") as stored:
+        ids, values = stored["ids"], stored["values"]
+    shown = evenly(len(ids), most)
+    return pd.DataFrame(values[np.ix_(shown, shown)], ids[shown], ids[shown])
+
+
+def similarity_matrices(outputs: Outputs, methods: Sequence[str], *, by_label: bool = False) -> Plate:
+    """The fused matrices, sorted by cluster or by the first labelling."""
+
+    def draw() -> Figure:
+        labels = label_keys(outputs)[:1]
+        largest = max((cluster_key(outputs, method) for method in methods), key=lambda key: len(key.names))
+        width = WIDTH if methods[1:] else 300
+        height = width / len(methods) - 46 + 38 + STRIP * (1 + len(labels))
+        figure, cells = keyed_sheet([largest, *labels], (height, [1] * len(methods)), width=width)
+        for ax, letter, method in zip(cells, "ABC" if methods[1:] else [""], methods, strict=False):
+            matrix, bars = sample_graph(outputs, method, 2100), [cluster_key(outputs, method), *labels]
+            ranks = [outputs.clusters(method)[matrix.index], *(key.codes_of(matrix.index) for key in labels)]
+            order = np.lexsort(ranks if by_label else ranks[::-1])
+            heading(ax, method_name(method), letter)
+            unit = "Similarity" if method == "snf" else "Shared centroids"
+            adjacency_matrix(
+                ax, matrix.to_numpy()[np.ix_(order, order)], list(matrix.index[order]), unit, bars
+            )
+        return figure
+
+    caption = (
+        f"Each row and column is an entity, sorted by {'label, then by cluster' if by_label else 'cluster'}; "
+        "a darker cell is a stronger link in the fused graph. Well separated classes are dark blocks on the "
+        "diagonal with little outside them. The darkest shade is the 99th percentile of the links."
+    )
+    return Plate("similarity_matrices", "methods", "The fused graphs as matrices", caption, draw)
+
+
+def training(outputs: Outputs, method: str) -> Plate:
+    """Each term of NGL-F's loss over the epochs, and each view's centroid graph."""
+    loss = outputs.table(f"fusion/{method}/loss.tsv")
+    views = list(loss["view"].unique())
+    shown = views[:_MOST_VIEWS]
+
+    def draw() -> Figure:
+        key = Key.given(pd.Series(shown, shown), "View")
+        columns = 4 if len(shown) > 3 else max(len(shown), 2)
+        graphs = [(150.0, [1.0] * columns)] * len(grid(len(shown), columns, 0))
+        figure, cells = keyed_sheet([key], (120, [1] * len(_TERMS)), *graphs)
+        for place, (term, title) in enumerate(_TERMS.items()):
+            table = loss.pivot(index="epoch", columns="view", values=term)[shown]
+            heading(cells[place], title, "" if place else "A")
+            curves(cells[place], table, key, "Epoch", Scale.around("", table))
+        centroids, links = (
+            outputs.table(f"fusion/{method}/{name}.tsv") for name in ("centroids", "centroid_graph")
+        )
+        for place, (ax, view) in enumerate(zip(cells[len(_TERMS) :], shown, strict=False)):
+            names = centroids.loc[centroids["view"] == view, "centroid"].astype(str).tolist()
+            edges = links[links["view"] == view]
+            strengths = np.zeros((len(names), len(names)))
+            strengths[edges["source"].astype(int) - 1, edges["target"].astype(int) - 1] = edges["samples"]
+            heading(ax, view, "" if place else "B")
+            colour = Key("", key.names, key.colours, pd.Series(key.codes[view], names))
+            network(ax, strengths + strengths.T, names, colour)
+        return figure
+
+    caption = (
+        "(A) Each term of the loss over the epochs, view by view; curves that have levelled off mean that "
+        "training has converged. (B) Each view's centroid graph E: two centroids are linked when they are "
+        "the two nearest to some entities, the more thickly the more entities."
+    )
+    if len(shown) < len(views):
+        caption += f" The first {len(shown)} of {len(views):,} views are drawn."
+    return Plate(f"{method}_training", "methods", f"Training of {method_name(method)}", caption, draw)

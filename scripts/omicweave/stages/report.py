@@ -1,0 +1,79 @@
+"""Write a study's page, and the page that lists the studies."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from omicweave.io.atomic import write_text
+from omicweave.io.results import read_table
+from omicweave.report import answer_clusters, answer_views, record
+from omicweave.report.methods_text import methods_paragraph
+from omicweave.report.page import SECTIONS, picture, pictures, render
+from omicweave.report.results import Outputs
+from omicweave.report.tables import tables
+from omicweave.report.wording import Finding
+
+
+def _answer(outputs: Outputs) -> list[Finding]:
+    return [
+        finding for topic in (answer_clusters, answer_views, record) for finding in topic.findings(outputs)
+    ]
+
+
+def write_report(study_folder: Path, page: Path, settings: Mapping[str, Any]) -> None:
+    """Write one self-contained HTML page from a study's tables and its ``figures/``."""
+    outputs = Outputs(study_folder, settings)
+    figures, shown = pictures(outputs.folder / "figures"), tables(outputs)
+    used = {figure.section for figure in figures} | {table.section for table in shown}
+    html = render(
+        "study.html",
+        title=outputs.title,
+        overview=record.overview(outputs),
+        findings=_answer(outputs),
+        sections={name: title for name, title in SECTIONS.items() if name in used},
+        figures=figures,
+        tables=shown,
+        nothing_dropped=outputs.table("dropped.tsv").empty,
+        notes=record.notes(outputs),
+        methods=methods_paragraph(outputs),
+        settings=record.settings_text(outputs),
+        versions=record.versions(outputs),
+    )
+    write_text(html, page)
+
+
+def _card(folder: Path) -> dict[str, Any]:
+    outputs = Outputs(folder, json.loads((folder / "settings.json").read_text(encoding="utf-8")))
+    return {
+        "name": folder.name,
+        "title": outputs.title,
+        "overview": record.overview(outputs),
+        "findings": _answer(outputs),
+        "figures": pictures(folder / "figures", most=1),
+    }
+
+
+def write_index(
+    results_folder: Path, page: Path, studies: Sequence[str], scorecard: Path | None = None
+) -> None:
+    """Write the page that links to each study's report, with the reproduction scorecard if there is one."""
+    scores = read_table(scorecard, text=True).fillna("–") if scorecard else None
+    workflow = results_folder / "figures" / "figure_01_workflow.png"
+    caption = (
+        "Each box is a rule, and each arrow leads to a rule that reads its output. Orange rules start the "
+        "work."
+    )
+    html = render(
+        "index.html",
+        title="Results",
+        studies=[_card(results_folder / study) for study in studies],
+        tally={} if scores is None else scores["status"].value_counts().to_dict(),
+        scores={}
+        if scores is None
+        else {name: rows.to_dict("records") for name, rows in scores.groupby("study", sort=False)},
+        figures=[picture(workflow.parent, workflow.stem, "", "Figure 1. The workflow", caption)]
+        if workflow.exists()
+        else [],
+    )
+    write_text(html, page)

@@ -1,0 +1,115 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import omicweave as ow
+from cohorts import cohort
+from omicweave.io.archive import save_groups, save_views
+from omicweave.io.results import read_table, write_table
+from omicweave.ledger import Ledger
+from omicweave.preprocess.recipe import Recipe
+from omicweave.stages.evaluate import evaluate_study
+from omicweave.stages.fuse import MOST_SINGLE_VIEWS, fuse_single_views, fuse_study
+from omicweave.stages.predict import predict_study
+from omicweave.views.align import align, membership
+from omicweave.views.kinds import as_view
+
+SETTINGS = {"seed": 0, "clusters": None, "stability": 3, "methods": ["weave", "mfa"], "match": "exact"}
+
+
+def run_stages(folder, views, settings, recipes=None, **annotations):
+    views = align(views, ledger=Ledger())
+    save_views(views, folder / "prepared" / "views.npz")
+    save_groups(recipes or {}, folder / "prepared" / "recipes.npz")
+    write_table(membership(views), folder / "membership.tsv")
+    for name, frame in annotations.items():
+        if name == "clinical":
+            save_views({name: as_view(name, frame)}, folder / "prepared" / "clinical.npz")
+        else:
+            write_table(frame.rename_axis("id"), folder / "prepared" / f"{name}.tsv")
+    for method in settings["methods"]:
+        fuse_study(folder, method, settings)
+    fuse_single_views(folder, settings)
+    evaluate_study(folder, settings)
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    """Raw counts and a partial view of 70 samples, and 20 more samples as genes x samples."""
+    folder = tmp_path_factory.mktemp("study")
+    views, classes = cohort(sizes=(30, 30, 30), effect=1.5)
+    counts = (100 * 2 ** views["a"]).round()
+    recipe, logged = Recipe.fit(counts[:70], name="a", transform="log_cpm", ledger=Ledger())
+    (3 * counts[70:]).T.to_csv(folder / "new.csv")
+    settings = SETTINGS | {"views": {"a": {}}, "predict": {"a": str(folder / "new.csv")}}
+    rng = np.random.default_rng(0)
+    run_stages(
+        folder,
+        {"a": logged, "b": views["b"][:60]},
+        settings,
+        {"a": recipe.to_arrays()},
+        labels=classes[:65].to_frame("subtype"),
+        survival=pd.DataFrame({"time": 10.0**classes * rng.exponential(size=90), "event": 1}),
+        clinical=pd.DataFrame({"age": 30 * classes + rng.normal(size=90), "sex": rng.choice(["f", "m"], 90)}),
+    )
+    predict_study(folder, settings)
+    return folder, classes
+
+
+def test_methods_stand_beside_the_single_views(study):
+    folder, _ = study
+    methods, scores = (read_table(folder / name, index="method") for name in ("methods.tsv", "ari.tsv"))
+    assert methods["entities"].to_dict() == {"weave": 70, "mfa": 60, "view:a": 70, "view:b": 60}
+    assert scores["entities"].tolist() == [65, 60, 65, 60]
+    assert (scores[["ari", "nmi", "purity"]] == 1).all(axis=None)
+    assert (methods[["agreement", "ari"]] == 1).all(axis=None)
+    assert (methods["survival_p_value"] < 0.001).all()
+    assert methods["verdict"].dropna().to_dict() == {"weave": "stable", "mfa": "stable"}
+
+
+def test_entities_that_a_method_left_out_are_listed_and_blank(study):
+    folder, classes = study
+    clusters = read_table(folder / "clusters.tsv", index="id", text=True)
+    left_out = read_table(folder / "fusion" / "mfa" / "left_out.tsv")["id"].tolist()
+    assert left_out == clusters.index[clusters["mfa"].isna()].tolist() == classes.index[60:70].tolist()
+    assert set(clusters["mfa"].dropna()) == {"1", "2", "3"}
+
+
+def test_evidence_markers_and_clinical_tests_are_written(study):
+    folder, _ = study
+    assert read_table(folder / "fusion/weave/evidence.tsv").query("chosen")["clusters"].tolist() == [3]
+    clinical = read_table(folder / "evaluation/clinical.tsv").query("adjusted_p_value < 0.01")
+    assert clinical[["method", "variable"]].to_numpy().tolist() == [["weave", "age"], ["mfa", "age"]]
+    assert read_table(folder / "evaluation/marker_values.tsv").shape[1] == 3 + 70
+
+
+def test_new_counts_are_turned_and_preprocessed_as_the_old_were(study):
+    folder, classes = study
+    clusters = read_table(folder / "clusters.tsv", index="id")
+    for method, own in read_table(folder / "predictions.tsv", index="id").groupby("method"):
+        cluster_of_class = clusters[method].groupby(classes).first()
+        assert own["cluster"].to_dict() == classes[70:].map(cluster_of_class).to_dict()
+        assert own["warning"].isna().all()
+
+
+def test_many_matrices_without_annotations_or_stability(tmp_path):
+    tables, _ = cohort(sizes=(8, 8), names=[f"v{number}" for number in range(30)], features=5, effect=3)
+    views = {name: ow.Kernel(view @ view.T) for name, view in tables.items()}
+    run_stages(tmp_path, views, SETTINGS | {"methods": ["weave"], "stability": 0, "clusters": 2})
+    methods = read_table(tmp_path / "methods.tsv")
+    assert len(methods) == 1 + MOST_SINGLE_VIEWS
+    assert methods[["ari", "stability", "survival_p_value"]].isna().all(axis=None)
+    assert read_table(tmp_path / "ari.tsv").empty
+    assert "24 of the 30 views" in read_table(tmp_path / "fusion/single_views/notes.tsv")["note"][0]
+
+
+def test_a_clinical_variable_is_tested_by_its_values_whatever_its_name(tmp_path):
+    views, classes = cohort(sizes=(15, 15, 15), effect=1.5)
+    dose = classes + np.linspace(0, 0.5, len(classes))
+    clinical = pd.DataFrame(
+        {"dose": dose, "target": dose, "smoker": (classes == classes.iloc[0]).map({True: "1", False: "2"})}
+    )
+    run_stages(tmp_path, views, SETTINGS | {"methods": ["mfa"], "stability": 0}, clinical=clinical)
+    tests = read_table(tmp_path / "evaluation/clinical.tsv", index="variable")
+    assert tests["kind"].to_dict() == {"dose": "numeric", "target": "numeric", "smoker": "categorical"}
+    assert tests.loc["target", "p_value"] == tests.loc["dose", "p_value"] < 0.01
