@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import omicweave as ow
-from omicweave.io.read import read_together, read_views
+from omicweave.io.read import orient_tables, read_views
 from omicweave.ledger import Ledger
 
 SAMPLES = [f"m{number}" for number in range(8)]
@@ -24,8 +24,10 @@ def together(tmp_path):
         for name, frame in tables.items():
             frame.to_csv(tmp_path / f"{name}.csv")
         specs = {name: {"path": tmp_path / f"{name}.csv", **options.get(name, {})} for name in tables}
-        views = read_together(specs, ledger=ledger or Ledger(), known_ids=known_ids)
-        return [list(views[name][name].index) for name in tables]
+        sides = orient_tables(specs, known_ids)
+        return [
+            list(read_views(name, sides=sides, ledger=ledger, **specs[name])[name].index) for name in tables
+        ]
 
     return read
 
@@ -61,3 +63,10 @@ def test_barcodes_match_at_any_length_and_spelling(together):
 def test_new_samples_are_turned_by_known_features(tmp_path):
     table(GENES).T.to_csv(tmp_path / "new.csv")
     assert list(read_views("rna", tmp_path / "new.csv", known_features=GENES)["rna"].index) == SAMPLES
+
+
+def test_an_unreadable_entry_is_passed_over(tmp_path):
+    table(["a", "b", "c"]).T.to_csv(tmp_path / "good.csv")
+    (tmp_path / "empty.csv").touch()
+    specs = {name: {"path": tmp_path / f"{name}.csv"} for name in ("absent", "empty", "good")}
+    assert orient_tables(specs, SAMPLES) == {"good": "columns"}

@@ -67,19 +67,40 @@ def format_of(path: Path) -> str:
 
 
 @contextmanager
-def reading(path: Path, what: str, *faults: type[Exception]) -> Iterator[None]:
-    """Report a library's failure to open a file as bad input."""
+def reading(
+    path: str | Path,
+    what: str,
+    *faults: type[Exception],
+    remedy: str = "Check that it is complete and that its suffix fits its format.",
+    raises: type[Exception] = InputError,
+) -> Iterator[None]:
+    """Report a library's failure to read a file, an OSError or one of `faults`, as bad input.
+
+    Parameters
+    ----------
+    what
+        What the file should have been: "a workbook".
+    raises
+        The error to raise. Like InputError, it passes unchanged if the block raises it.
+    """
     expected: tuple[type[Exception], ...] = (OSError, *faults)
     try:
         yield
-    except InputError:
+    except (InputError, raises):
         raise
-    except expected as error:
-        reason = " ".join(str(error).split()).rstrip(".")[:200]
+    except MemoryError:  # which says nothing against the file
         raise InputError(
-            f"{path} cannot be read as {what} ({reason}). Check that it is complete and that its suffix fits "
-            "its format."
-        ) from error
+            f"{path} does not fit in memory. Give the job more, or use a smaller file."
+        ) from None
+    except expected as error:
+        reason = " ".join(str(error).split()).rstrip(".")[:200] or type(error).__name__
+        raise raises(f"{path} cannot be read as {what} ({reason}). {remedy}".rstrip()) from error
+
+
+def read_names(path: str | Path) -> list[str]:
+    """The names that a file, or each file of a glob, lists one to a line."""
+    lines = (line for file in expand(path) for line in decode(load_bytes(file), file).splitlines())
+    return list(filter(None, map(str.strip, lines)))
 
 
 def load_bytes(path: Path) -> bytes:

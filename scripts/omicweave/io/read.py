@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -61,46 +61,62 @@ def read_views(
     ledger: Ledger | None = None,
     known_ids: Iterable[str] = (),
     known_features: Iterable[str] = (),
+    sides: Mapping[str, str] | None = None,
     **options: Any,
 ) -> dict[str, View]:
     """Read every view of a file or glob: each tree, layer, modality or file is one.
 
     One view is called `name`, and several ``name_part``. A table is turned if its columns are among
-    `known_ids` or its rows among `known_features`. Other arguments are those of `read`.
+    `known_ids` or its rows among `known_features`, or if `sides`, from `orient_tables`, says so. Other
+    arguments are those of `read`.
     """
     ledger = ledger or Ledger()
     opened = _open_all(name, path, Options.of({"kind": kind, **options}), ledger)
     grids = _in_doubt(opened)
     known_ids, features = list(known_ids), set(map(loose, known_features))
-    sides = orient(grids, known_ids) if known_ids else {}
+    sides = {**(orient(grids, known_ids) if known_ids else {}), **(sides or {})}
     for view, grid in grids.items() if features else ():
         rows, columns = (len(features.intersection(map(loose, names))) for names in (grid.rows, grid.columns))
         sides[view] = "columns" if rows > columns else "rows"
     return _finish(opened, sides, ledger)
 
 
-def read_together(
-    specs: Mapping[str, Mapping[str, Any]], *, ledger: Ledger, known_ids: Iterable[str] = ()
-) -> dict[str, dict[str, View]]:
-    """Read the views of a study, turning the tables whose columns are the study's entities.
+def orient_tables(specs: Mapping[str, Mapping[str, Any]], known_ids: Iterable[str] = ()) -> dict[str, str]:
+    """For each table of a study that does not say so, whether its entities are ``"rows"`` or ``"columns"``.
 
     Parameters
     ----------
     specs
-        By name, a ``path`` and any reader options; other keys are ignored.
+        By name, a ``path`` and any reader options; other keys are ignored. An entry that cannot be read is
+        passed over, since reading it with `read_views` reports the fault.
     known_ids
         The entities that labels and other annotations name.
     """
-    opened = {
-        name: _open_all(name, spec["path"], Options.of({key: spec.get(key) for key in OPTION_NAMES}), ledger)
+    known = set(known_ids)
+    grids: dict[str, Grid] = {}
+    for name, spec in specs.items():
+        with suppress(InputError):
+            opened = _open_all(name, spec["path"], Options.of(_reader_options(spec)), Ledger())
+            grids |= _in_doubt(opened)
+            known.update(
+                *(item.ids if isinstance(item, OpenTable) else ids_of(item) for item in opened.values())
+            )
+    return orient(grids, known)
+
+
+def read_together(
+    specs: Mapping[str, Mapping[str, Any]], *, ledger: Ledger, known_ids: Iterable[str] = ()
+) -> dict[str, dict[str, View]]:
+    """Read the views of a study, turning the tables whose columns are the study's entities."""
+    sides = orient_tables(specs, known_ids)
+    return {
+        name: read_views(name, spec["path"], ledger=ledger, sides=sides, **_reader_options(spec))
         for name, spec in specs.items()
     }
-    everything = _merged(opened.values())
-    sides = {}
-    if grids := _in_doubt(everything):
-        settled = (item.ids if isinstance(item, OpenTable) else ids_of(item) for item in everything.values())
-        sides = orient(grids, chain(known_ids, *settled))
-    return {name: _finish(own, sides, ledger) for name, own in opened.items()}
+
+
+def _reader_options(spec: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: spec.get(key) for key in OPTION_NAMES}
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,17 @@
 """The one order of IDs and names, which keeps results independent of the order of the input."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
-
-import numpy as np
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from omicweave.errors import InputError, some
+
+# The workflow sorts file names before any job runs, and should not wait for pandas to load.
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
 
 _DIGITS = re.compile(r"[0-9]+")
 
@@ -18,6 +23,8 @@ def natural(names: Iterable[str]) -> list[str]:
 
 def as_ids(labels: Iterable[object], holder: str) -> pd.Index:
     """Labels as an index of distinct texts; `holder` ("The tree") starts the message if some repeat."""
+    import pandas as pd
+
     ids = pd.Index([str(label) for label in labels], dtype=object, name="id")
     if not ids.is_unique:
         raise InputError(
@@ -29,6 +36,8 @@ def as_ids(labels: Iterable[object], holder: str) -> pd.Index:
 
 def positions(ids: pd.Index, wanted: Iterable[str]) -> np.ndarray:
     """Where each wanted ID stands among `ids`."""
+    import pandas as pd
+
     names = pd.Index(wanted)
     found = ids.get_indexer(names)
     if (found < 0).any():
@@ -40,4 +49,6 @@ def positions(ids: pd.Index, wanted: Iterable[str]) -> np.ndarray:
 
 def union_of(id_lists: Iterable[Iterable[str]]) -> pd.Index:
     """The IDs that are in any of the lists, in natural order."""
+    import pandas as pd
+
     return pd.Index(natural(set().union(*id_lists)), dtype=object, name="id")
