@@ -8,10 +8,9 @@ import pytest
 from omicweave.errors import InputError
 from omicweave.io.trees.newick import parse_newick
 from omicweave.ledger import Ledger
-from omicweave.views.align import align, align_annotation, membership
+from omicweave.views.align import align, align_annotation, membership, original_order, shared_entities
 from omicweave.views.checks import check_cluster_count
 from omicweave.views.ids import match_ids
-from omicweave.views.kinds import ids_of
 
 IDS = [f"s{number}" for number in range(274)]
 
@@ -33,10 +32,18 @@ def test_order_of_rows_and_views_does_not_matter():
 
 
 def test_partial_views_give_their_union_or_their_intersection():
-    views, ledger = {"all": table(IDS), "few": table(IDS[100:218], 1)}, Ledger()
-    assert membership(aligned(views)).sum().to_dict() == {"all": 274, "few": 118}
-    assert list(align(views, keep="shared", ledger=ledger)["all"].index) == IDS[100:218]
-    assert len(ledger.to_frame()) == 274 - 118
+    views = aligned({"all": table(IDS[::-1]), "few": table(IDS[100:218], 1)})
+    assert membership(views).sum().to_dict() == {"all": 274, "few": 118}
+    shared, others = shared_entities(views)
+    assert (list(shared), list(others)) == (IDS[100:218], IDS[:100] + IDS[218:])
+
+
+def test_results_go_back_to_the_order_and_values_that_were_given():
+    views = {"table": table([10, 2, 7, 1]), "network": nx.path_graph([3, 1, 2, 7])}
+    ids = membership(aligned(views)).index
+    rows, index = original_order(views, ids)
+    assert list(index) == [10, 2, 7, 1, 3]
+    assert list(ids[rows]) == ["10", "2", "7", "1", "3"]
 
 
 def test_rows_padded_with_missing_values_are_absent():
@@ -46,9 +53,9 @@ def test_rows_padded_with_missing_values_are_absent():
 
 def test_trees_with_different_tips_keep_their_distances():
     first, second = parse_newick("((d:1,b:2):3,(c:1,a:1):1);((a:1,b:1):1,(c:1,e:1):1);")
-    views = aligned({"1": first, "2": second, "g": nx.path_graph("cab")}, keep="shared")
-    assert all(list(ids_of(view)) == ["a", "b", "c"] for view in views.values())
-    assert views["1"].distances()[0].tolist() == [0, 7, 2]
+    views = aligned({"1": first, "2": second, "g": nx.path_graph("cab")})
+    assert list(shared_entities(views)[0]) == ["a", "b", "c"]
+    assert views["1"].distances()[0].tolist() == [0, 7, 2, 6]
 
 
 @pytest.mark.parametrize(

@@ -8,15 +8,14 @@ import pandas as pd
 from omicweave.comparison.cost import require_comparable
 from omicweave.comparison.mfa_route import MfaComparison
 from omicweave.comparison.result import Comparison
+from omicweave.comparison.routes import ROUTES
 from omicweave.errors import InputError, some
 from omicweave.ledger import Ledger
-from omicweave.views.align import align
-from omicweave.views.kinds import View, describe, ids_of, subset
+from omicweave.views.align import align, shared_entities
+from omicweave.views.kinds import View, describe, subset
 
 if TYPE_CHECKING:
     from omicweave.comparison.kernel_route import KernelComparison
-
-ROUTE_OPTIONS = {"mfa": ("groups", "mds_axes", "mfa_axes", "scale"), "kernel": ("groups", "kernel_weights")}
 
 
 @overload
@@ -42,13 +41,13 @@ def compare(views: Mapping[str, Any], route: str = "mfa", **options: Any) -> Com
     kernel_weights
         How the kernel route combines views: "full" (the default), "sparse", "statis" or "average".
     """
-    return compare_aligned(align(views, keep="union", ledger=Ledger()), route, **options)
+    return compare_aligned(align(views, ledger=Ledger()), route, **options)
 
 
 def compare_aligned(views: Mapping[str, View], route: str, **options: Any) -> Comparison:
     """Compare views that are already checked and in order."""
     _check_options(route, options)
-    shared, left_out = _shared_entities(views)
+    shared, left_out = shared_entities(views)
     views = {name: subset(view, shared) for name, view in views.items()}
     require_comparable(route, describe(views), len(shared))
     comparison: Comparison
@@ -66,23 +65,11 @@ def compare_aligned(views: Mapping[str, View], route: str, **options: Any) -> Co
     return comparison
 
 
-def _shared_entities(views: Mapping[str, View]) -> tuple[pd.Index, pd.Index]:
-    """The entities in every view, and the others."""
-    first, *others = (ids_of(view) for view in views.values())
-    shared = everyone = first
-    for ids in others:
-        if not ids.equals(first):
-            shared, everyone = shared[shared.isin(ids)], everyone.union(ids)
-    return shared, everyone.difference(shared)
-
-
 def _check_options(route: str, options: Mapping[str, Any]) -> None:
-    if route not in ROUTE_OPTIONS:
-        raise InputError(f"There is no route {route!r}. Choose from {some(ROUTE_OPTIONS)}.")
-    if unknown := sorted(set(options) - set(ROUTE_OPTIONS[route])):
-        raise InputError(
-            f"The {route} route has no option {some(unknown)}. It has {some(ROUTE_OPTIONS[route])}."
-        )
+    if route not in ROUTES:
+        raise InputError(f"There is no route {route!r}. Choose from {some(ROUTES)}.")
+    if unknown := sorted(set(options) - set(ROUTES[route])):
+        raise InputError(f"The {route} route has no option {some(unknown)}. It has {some(ROUTES[route])}.")
     for option in ("mds_axes", "mfa_axes"):
         if (axes := options.get(option)) is not None and not (pd.api.types.is_integer(axes) and axes >= 1):
             raise InputError(

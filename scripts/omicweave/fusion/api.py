@@ -43,7 +43,7 @@ def fuse(
     A `Fusion`, whose entities have the order and the index values in which they were given.
     """
     method_named(method, options)  # a slip here should not wait for the views to be checked
-    fusion = fuse_aligned(align(views, keep="union", ledger=Ledger()), method, clusters, seed, options)
+    fusion = fuse_aligned(align(views, ledger=Ledger()), method, clusters, seed, options)
     rows, index = as_given(views, fusion.labels.index)
     fusion.labels = fusion.labels.iloc[rows].set_axis(index)
     fusion.embedding = fusion.embedding.iloc[rows].set_axis(index)

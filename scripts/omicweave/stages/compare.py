@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from omicweave.cluster.agreement import ari_over_cuts
-from omicweave.comparison.api import ROUTE_OPTIONS, compare_aligned
+from omicweave.comparison.api import compare_aligned
 from omicweave.comparison.mfa_route import MfaComparison
 from omicweave.comparison.networks import edge_rates, edge_support
 from omicweave.comparison.result import Comparison
+from omicweave.comparison.routes import ROUTES
 from omicweave.io.archive import load_views
 from omicweave.io.atomic import atomic_folder
 from omicweave.io.results import read_table, without_noise, write_table
@@ -30,7 +31,7 @@ _STABILITY_BUDGET = 4000
 
 def compare_study(settings: Mapping[str, Any], route: str, folder: Path) -> None:
     """Write ``compare/ROUTE/`` in the study's folder. `settings` holds its options, seed and stability."""
-    options = {key: settings[key] for key in ROUTE_OPTIONS[route] if key in settings}
+    options = {key: settings[key] for key in ROUTES[route] if key in settings}
     comparison = compare_aligned(load_views(folder / "prepared" / "views.npz"), route, **options)
     groups: dict[str, int | None] = {"all": None}
     groups |= {f"group_{group}": group for group in sorted(set(comparison.groups))}

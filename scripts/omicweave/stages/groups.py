@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from omicweave.comparison.routes import leading_first
 from omicweave.io.results import read_table, write_table
-from omicweave.report.results import leading_first
 
 
 def write_view_groups(routes: list[str], folder: Path) -> None:

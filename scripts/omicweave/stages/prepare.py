@@ -73,14 +73,14 @@ def _make_views(settings: Mapping[str, Any], maker: ViewMaker, known_ids: list[s
     entry_of = _entries_by_view(read)
     given = {name: view for views in read.values() for name, view in views.items()}
     del read  # each copy of a large table is let go as soon as the next is made
-    given = align(given, keep="union", match=settings["match"], ledger=ledger) if given else {}
+    given = align(given, match=settings["match"], ledger=ledger) if given else {}
     made = {entry: maker.by_group(entry, spec) for entry, spec in specs.items() if entry not in whole}
     for name in list(given):
         made.setdefault(entry_of[name], {})[name] = maker.from_view(
             name, given.pop(name), specs[entry_of[name]]
         )
     views = {name: made[entry][name] for name, entry in _entries_by_view(made).items()}
-    return views if len(whole) == len(specs) else align(views, keep="union", ledger=ledger)
+    return views if len(whole) == len(specs) else align(views, ledger=ledger)
 
 
 def _entries_by_view(views: Mapping[str, Mapping[str, View]]) -> dict[str, str]:

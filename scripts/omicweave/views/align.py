@@ -1,13 +1,14 @@
 """Alignment of views and annotations by ID."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from omicweave.errors import InputError, some
 from omicweave.ledger import Ledger
-from omicweave.views.checks import MIN_ENTITIES, check_view, note_oddities, tidy_table
+from omicweave.views.checks import check_view, note_oddities, tidy_table
 from omicweave.views.ids import is_barcode, loose_keys, match_ids, near_matches, shortened
 from omicweave.views.kinds import View, as_view, ids_of, renamed, subset
 from omicweave.views.order import natural, union_of
@@ -16,46 +17,25 @@ from omicweave.views.order import natural, union_of
 MIN_OVERLAP = 0.2
 
 
-def align(
-    views: Mapping[str, object], *, keep: str = "union", match: str = "exact", ledger: Ledger
-) -> dict[str, View]:
-    """Check the views and put them, and the entities of each, in natural order.
+def align(views: Mapping[str, object], *, match: str = "exact", ledger: Ledger) -> dict[str, View]:
+    """Check the views and put them, and the entities of each, in natural order. Each keeps its own entities.
 
     Parameters
     ----------
     views
         Anything that `as_view` takes, by name.
-    keep
-        ``"union"`` leaves each view its own entities; ``"shared"`` keeps those that are in all views.
     match
         ``"exact"``, or ``"sample"`` or ``"patient"`` to match TCGA barcodes of different lengths.
     """
-    if keep not in ("union", "shared"):
-        raise InputError(f"keep cannot be {keep!r}. Use 'union' or 'shared'.")
     if not isinstance(views, Mapping) or not views:
         raise InputError("There are no named views. Pass a dictionary such as {'mrna': table, 'tree': tree}.")
     given = {str(name): view for name, view in views.items()}
     checked = {name: _checked(name, given[name], match, ledger) for name in natural(given)}
     everyone, places = _places(checked)
-    counts = np.bincount(np.concatenate(list(places.values())))
-    if counts.min() < len(checked):
+    if any(len(own) < len(everyone) for own in places.values()):
         _refuse_near_matches({f"view {name!r}": ids_of(view) for name, view in checked.items()})
         _refuse_poor_overlap(checked, everyone, places, match)
-    wanted = counts >= (len(checked) if keep == "shared" else 1)
-    if wanted.sum() < MIN_ENTITIES:
-        smallest = sorted(places, key=lambda name: len(places[name]))[:3]
-        sizes = ", ".join(f"{name!r} with {len(places[name]):,}" for name in smallest)
-        raise InputError(
-            f"Only {wanted.sum()} of {len(everyone):,} entities are in every view, and this analysis needs "
-            f"at least {MIN_ENTITIES}. Leave out the views that cover the fewest ({sizes})."
-        )
-    aligned = {}
-    for name, view in checked.items():
-        own = np.sort(places[name])
-        aligned[name] = subset(view, everyone[own[wanted[own]]])
-        if not wanted[own].all():
-            ledger.add(name, "entity", everyone[own[~wanted[own]]], "it is not in every view")
-            check_view(name, aligned[name])
+    aligned = {name: subset(view, everyone[np.sort(places[name])]) for name, view in checked.items()}
     note_oddities(aligned, ledger)
     return aligned
 
@@ -67,6 +47,28 @@ def membership(views: Mapping[str, View]) -> pd.DataFrame:
     for row, own in zip(present, places.values(), strict=True):
         row[own] = 1
     return pd.DataFrame(present.T, index=everyone, columns=list(views))
+
+
+def shared_entities(views: Mapping[str, View]) -> tuple[pd.Index, pd.Index]:
+    """The entities that are in every one of the aligned views, and the others, both in natural order."""
+    first, *others = map(ids_of, views.values())
+    if all(ids.equals(first) for ids in others):
+        return first, first[:0]
+    complete = membership(views).all(axis=1)
+    return complete.index[complete], complete.index[~complete]
+
+
+def original_order(views: Mapping[str, Any], ids: pd.Index) -> tuple[np.ndarray, pd.Index]:
+    """The rows and the index that undo alignment: ``result.iloc[rows].set_axis(index)``.
+
+    `views` are as the caller gave them, and `ids` label the rows of a result. The entities come back in
+    the order in which the views first name them, with the views' own values: integers, tuples and so on.
+    """
+    first, *others = map(_original_index, views.values())
+    given = first.append([index[~index.isin(first)] for index in others if not index.isin(first).all()])
+    rows = ids.get_indexer([str(value) for value in given])
+    kept = (rows >= 0) & ~pd.Index(rows).duplicated()
+    return rows[kept], given[kept]
 
 
 def align_annotation(
@@ -97,6 +99,14 @@ def _checked(name: str, given: object, match: str, ledger: Ledger) -> View:
     view = match_ids(view, name=name, match=match, ledger=ledger)
     check_view(name, view)
     return view
+
+
+def _original_index(view: Any) -> pd.Index:
+    if isinstance(view, pd.DataFrame):
+        return view.index
+    if hasattr(view, "obs_names"):
+        return view.obs_names
+    return view.ids if hasattr(view, "ids") else pd.Index(list(view.nodes), tupleize_cols=False)
 
 
 def _places(views: Mapping[str, View]) -> tuple[pd.Index, dict[str, np.ndarray]]:
