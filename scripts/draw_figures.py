@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from omicweave.io.atomic import atomic_folder
-from omicweave.papers.figures.layouts import paper_plates
+from omicweave.papers.figures.layouts import paper_figures
 from omicweave.stages.figures import draw_figures
 from omicweave.stages.tidy import remove_unasked
 from omicweave.workflow.job import logged
@@ -16,4 +16,4 @@ with logged(snakemake.log[0]):
     folder, settings = Path("results", snakemake.wildcards.study), snakemake.params.settings
     remove_unasked(settings, folder)
     with atomic_folder(snakemake.output.figures) as figures:
-        draw_figures(folder, figures, settings, extra=paper_plates(folder, settings))
+        draw_figures(folder, figures, settings, extra=paper_figures(folder, settings))

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from omicweave.io.atomic import atomic_folder
-from omicweave.papers.figures.workflow import draw_workflow
+from omicweave.papers.figures.layouts import draw_workflow
 from omicweave.workflow.job import logged
 from omicweave.workflow.rule_graph import rule_edges
 

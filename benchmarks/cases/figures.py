@@ -47,7 +47,7 @@ def our_dendrogram(folder):
 
     from omicweave.plot.dendrogram import dendrogram
     from omicweave.plot.sheet import sheet
-    from omicweave.report.figures.figure import Plate
+    from omicweave.report.figures.figure import StudyFigure
 
     linkage = np.load(folder / "linkage.npy")
     names = [f"leaf {leaf}" for leaf in range(len(linkage) + 1)]
@@ -57,7 +57,7 @@ def our_dendrogram(folder):
         dendrogram(ax, linkage, names)
         return figure
 
-    return lambda: Plate("ours", "", "", "", draw).save(folder)
+    return lambda: StudyFigure("ours", "", "", "", draw).save(folder)
 
 
 def scipy_dendrogram(folder):

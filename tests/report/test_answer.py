@@ -9,7 +9,7 @@ import pytest
 from omicweave.io.results import read_table, write_table
 from omicweave.report import answer_clusters, answer_views, record
 from omicweave.report.methods_text import methods_paragraph
-from omicweave.report.results import Outputs
+from omicweave.report.results import Results
 from omicweave.report.tables import MOST_ROWS, tables
 from omicweave.report.wording import listed
 from studies import analyse
@@ -18,9 +18,9 @@ pytestmark = pytest.mark.xdist_group("report")
 
 
 def answer(study, folder=None):
-    outputs = Outputs(folder or study.folder, study.settings)
+    results = Results(folder or study.folder, study.settings)
     found = (
-        finding for topic in (answer_clusters, answer_views, record) for finding in topic.findings(outputs)
+        finding for topic in (answer_clusters, answer_views, record) for finding in topic.findings(results)
     )
     return {finding.headline: " ".join(finding.sentences) for finding in found}
 
@@ -56,7 +56,7 @@ def test_groups_that_depend_on_scaling_are_flagged(networks, tmp_path):
     folder = shutil.copytree(networks.folder, tmp_path / "copy")
     groups = read_table(folder / "view_groups.tsv", index="view")[["group"]]
     write_table(4 - groups, folder / "compare/mfa/other_scaling.tsv")
-    assert answer_views.other_scaling(Outputs(folder, networks.settings)) == ""
+    assert answer_views.other_scaling(Results(folder, networks.settings)) == ""
     write_table(groups.clip(upper=2), folder / "compare/mfa/other_scaling.tsv")
     sentences = answer(networks, folder)["The 9 views fall into 3 groups"]
     assert "other groups, {Net_1, Net_2, Net_3} and {Net_4," in sentences
@@ -83,7 +83,7 @@ def test_a_view_that_does_not_see_the_clusters_is_named(trained, tmp_path):
 
 def test_the_methods_paragraph_names_what_ran_and_nothing_else(marked_up, networks, trained):
     texts = [
-        methods_paragraph(Outputs(study.folder, study.settings)) for study in (marked_up, networks, trained)
+        methods_paragraph(Results(study.folder, study.settings)) for study in (marked_up, networks, trained)
     ]
     phrases = {
         "log-rank": [True, False, False],
@@ -97,7 +97,7 @@ def test_the_methods_paragraph_names_what_ran_and_nothing_else(marked_up, networ
 
 
 def test_tables_are_bounded_and_know_their_full_length(noise):
-    shown = {table.title: table for table in tables(Outputs(noise.folder, noise.settings))}
+    shown = {table.title: table for table in tables(Results(noise.folder, noise.settings))}
     assert max(len(table.rows) for table in shown.values()) == MOST_ROWS
     assert shown["Views"].total == shown["Input files"].total - 1 == 40
     (dropped,) = shown["What was dropped or changed"].rows
@@ -147,7 +147,7 @@ def test_untested_structure_is_not_called_stable_or_absent(marked_up, tmp_path):
     untested = {"verdict": "untested", "structure_p_value": np.nan}
     found = changed(marked_up, tmp_path, "fusion/weave/summary.tsv", lambda t: t.assign(**untested))
     assert "could not be tested" in found["The entities are split into 3 untested clusters"]
-    assert "could not be tested" in methods_paragraph(Outputs(tmp_path / "copy", marked_up.settings))
+    assert "could not be tested" in methods_paragraph(Results(tmp_path / "copy", marked_up.settings))
 
 
 def small_study(folder, entities, **more):
@@ -157,32 +157,32 @@ def small_study(folder, entities, **more):
         pd.DataFrame(rng.normal(size=(entities, 200)), ids).add_prefix("f").to_csv(folder / f"{name}.csv")
     views = {name: {"path": str(folder / f"{name}.csv"), "entities": "rows"} for name in "ab"}
     study = {"stability": 2, **more, "views": views | more.get("views", {})}
-    return Outputs(folder / "study", analyse(folder / "study", study))
+    return Results(folder / "study", analyse(folder / "study", study))
 
 
 def test_a_tiny_study_states_what_was_used_and_the_level_of_chance(tmp_path):
-    outputs = small_study(tmp_path, 6, methods=["weave", "snf"])
+    results = small_study(tmp_path, 6, methods=["weave", "snf"])
     evidence = tmp_path / "study/fusion/weave/evidence.tsv"
     write_table(read_table(evidence).head(1), evidence)
-    text = methods_paragraph(outputs)
+    text = methods_paragraph(results)
     assert "neighbours = 3," in text
     assert "was the only one" in text
     assert "groups' stability" not in text
-    assert "Groups of views" not in [table.title for table in tables(outputs)]
-    assert "score about 0.97 on 6 entities" in answer(outputs)["Two views are too few to group"]
-    assert outputs.similarity("mfa").iloc[0, 1] == pytest.approx(0.97, abs=0.02)
+    assert "Groups of views" not in [table.title for table in tables(results)]
+    assert "score about 0.97 on 6 entities" in answer(results)["Two views are too few to group"]
+    assert results.similarity("mfa").iloc[0, 1] == pytest.approx(0.97, abs=0.02)
 
 
 def test_an_annotation_that_is_also_a_view_confirms_nothing(tmp_path):
     stages = pd.DataFrame({"stage": list("AB") * 10}, [f"s{number}" for number in range(20)])
     stages.to_csv(first := tmp_path / "stages.csv")
     stages.to_csv(copy := tmp_path / "copy.csv")
-    outputs = small_study(
+    results = small_study(
         tmp_path, 20, views={"c": {"path": str(first)}}, clinical=str(first), labels=str(copy)
     )
-    found = answer(outputs)
+    found = answer(results)
     assert "also the view “c”" in found["The clinical file cannot confirm the clusters"]
     assert {"The labels file cannot confirm the clusters", "The labels file cannot confirm the trees"} < set(
         found
     )
-    assert "played no part" not in methods_paragraph(outputs)
+    assert "played no part" not in methods_paragraph(results)

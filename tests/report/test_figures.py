@@ -5,22 +5,22 @@ import pytest
 
 from drawing import faults, shown_texts
 from omicweave.io.results import read_table
-from omicweave.papers.figures.layouts import paper_plates
+from omicweave.papers.figures.layouts import paper_figures
 from omicweave.plot.style import house_style
-from omicweave.report.results import Outputs
-from omicweave.stages.figures import all_plates
+from omicweave.report.results import Results
+from omicweave.stages.figures import study_figures
 
 pytestmark = pytest.mark.xdist_group("report")
 
 
-def plates_of(study, layout=None):
-    extra = paper_plates(study.folder, study.settings | {"paper_figures": layout})
-    return {plate.name: plate for plate in all_plates(Outputs(study.folder, study.settings), extra)}
+def figures_of(study, layout=None):
+    extra = paper_figures(study.folder, study.settings | {"paper_figures": layout})
+    return {plate.name: plate for plate in study_figures(Results(study.folder, study.settings), extra)}
 
 
-def assert_clear(plates):
+def assert_clear(figures):
     with house_style():
-        assert {plate.name: found for plate in plates if (found := faults(plate.draw()))} == {}
+        assert {plate.name: found for plate in figures if (found := faults(plate.draw()))} == {}
 
 
 def test_each_caption_has_its_pdf_and_png_and_no_file_holds_a_users_name(marked_up):
@@ -36,21 +36,21 @@ def test_each_caption_has_its_pdf_and_png_and_no_file_holds_a_users_name(marked_
 
 @pytest.mark.parametrize("study", ["marked_up", "noise"])
 def test_no_label_covers_another(request, study):
-    assert_clear(plates_of(request.getfixturevalue(study)).values())
+    assert_clear(figures_of(request.getfixturevalue(study)).values())
 
 
 def test_markup_in_a_views_name_is_drawn_as_text(marked_up):
     with house_style():
-        shown = [text.get_text() for text in shown_texts(plates_of(marked_up)["view_groups"].draw())]
+        shown = [text.get_text() for text in shown_texts(figures_of(marked_up)["view_groups"].draw())]
     for name in list(marked_up.settings["views"])[:3]:
         assert shown.count(name) == 2  # on the tree and on the map
 
 
 def test_figures_repeat_byte_for_byte_whatever_the_users_matplotlib_settings(marked_up, tmp_path):
-    plates = plates_of(marked_up)
+    figures = figures_of(marked_up)
     with mpl.rc_context({"font.size": 20, "savefig.bbox": "tight", "text.usetex": True}):
         for name in ("view_groups", "cluster_map", "similarity_matrices"):
-            plates[name].save(tmp_path)
+            figures[name].save(tmp_path)
     files = list(tmp_path.iterdir())
     assert len(files) == 6
     for path in files:
@@ -87,19 +87,19 @@ def test_a_papers_figures_carry_its_numbers_and_replace_the_general_ones(
     request, layout, study, numbers, replaced
 ):
     study = request.getfixturevalue(study)
-    general, plates = plates_of(study), plates_of(study, layout)
-    own = [plate for name, plate in plates.items() if name not in general]
+    general, figures = figures_of(study), figures_of(study, layout)
+    own = [plate for name, plate in figures.items() if name not in general]
     assert [plate.name.split("_")[1] for plate in own] == numbers
-    assert set(replaced) <= general.keys() - plates.keys()
+    assert set(replaced) <= general.keys() - figures.keys()
     assert_clear(own)
 
 
 def test_a_layout_skips_what_the_study_did_not_run(networks):
-    assert paper_plates(networks.folder, networks.settings | {"paper_figures": "lung"}) == []
+    assert paper_figures(networks.folder, networks.settings | {"paper_figures": "lung"}) == []
 
 
 def test_every_term_of_the_loss_is_drawn_for_every_view(trained):
-    plate = plates_of(trained)["nglf_training"]
+    plate = figures_of(trained)["nglf_training"]
     with house_style():
         figure = plate.draw()
         assert faults(figure) == []

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from omicweave.report.circular import unless_circular
-from omicweave.report.results import Outputs
+from omicweave.report.results import Results
 from omicweave.report.wording import (
     DISSOLVED_JACCARD,
     MOST_LABELLINGS,
@@ -26,20 +26,20 @@ _REAL_GAIN = 0.02  # of the adjusted Rand index; less is within what a seed chan
 _FAINT = 0.2  # of the separation in the strongest view
 
 
-def findings(outputs: Outputs) -> Iterator[Finding]:
+def findings(results: Results) -> Iterator[Finding]:
     """Yield what the lead method found, and how it stands against everything else."""
-    if not outputs.methods:
+    if not results.methods:
         return
-    yield _clusters(outputs)
-    if len(outputs.of_lead("ari.tsv").dropna()):
-        yield unless_circular(outputs, "labels", _labels(outputs))
-    elif len(outputs.table("methods.tsv")) > 1 and len(outputs.views) > 1:
-        yield _others(outputs)
-    if len(outputs.of_lead("evaluation/log_rank.tsv")):
-        yield unless_circular(outputs, "survival", _survival(outputs))
-    if len(tests := outputs.of_lead("evaluation/clinical.tsv")):
-        yield unless_circular(outputs, "clinical", _clinical(tests))
-    if "predict" in outputs.settings and len(assigned := outputs.of_lead("predictions.tsv")):
+    yield _clusters(results)
+    if len(results.of_lead("ari.tsv").dropna()):
+        yield unless_circular(results, "labels", _labels(results))
+    elif len(results.table("methods.tsv")) > 1 and len(results.views) > 1:
+        yield _others(results)
+    if len(results.of_lead("evaluation/log_rank.tsv")):
+        yield unless_circular(results, "survival", _survival(results))
+    if len(tests := results.of_lead("evaluation/clinical.tsv")):
+        yield unless_circular(results, "clinical", _clinical(tests))
+    if "predict" in results.settings and len(assigned := results.of_lead("predictions.tsv")):
         yield _predictions(assigned)
 
 
@@ -77,10 +77,10 @@ def _firmness(summary: pd.Series, table: pd.DataFrame) -> Iterator[str]:
             yield f"{_clusters_named(lost)} mostly dissolved in the subsamples."
 
 
-def _drivers(outputs: Outputs) -> Iterator[str]:
+def _drivers(results: Results) -> Iterator[str]:
     """Say so if some views carry the clusters and others hardly see them."""
-    rows = outputs.of_lead("evaluation/view_separation.tsv")
-    if rows.empty or outputs.summary(outputs.lead).get("verdict") == "no structure":
+    rows = results.of_lead("evaluation/view_separation.tsv")
+    if rows.empty or results.summary(results.lead).get("verdict") == "no structure":
         return
     separation = (
         rows.groupby("view", sort=False)["separation"].max().sort_values(ascending=False, kind="stable")
@@ -93,19 +93,19 @@ def _drivers(outputs: Outputs) -> Iterator[str]:
         )
 
 
-def _clusters(outputs: Outputs) -> Finding:
-    summary = outputs.summary(outputs.lead)
-    table = outputs.table(f"fusion/{outputs.lead}/clusters.tsv", "cluster")
+def _clusters(results: Results) -> Finding:
+    summary = results.summary(results.lead)
+    table = results.table(f"fusion/{results.lead}/clusters.tsv", "cluster")
     sizes, verdict = table["size"], summary.get("verdict")
     spread = listed(map("{:,}".format, sizes)) if len(sizes) <= 7 else f"{sizes.min():,} to {sizes.max():,}"
     number = "given" if summary["chosen"] == "given" else "chosen from the data"
-    if len(outputs.table(f"fusion/{outputs.lead}/evidence.tsv")) == 1:
+    if len(results.table(f"fusion/{results.lead}/evidence.tsv")) == 1:
         number = "the only one tried"
     sentences = [
-        f"Fusion by {method_name(outputs.lead)} gives {count(len(table), 'cluster')} of {spread} entities; "
+        f"Fusion by {method_name(results.lead)} gives {count(len(table), 'cluster')} of {spread} entities; "
         f"the number was {number}.",
         *_firmness(summary, table),
-        *_drivers(outputs),
+        *_drivers(results),
     ]
     if len(tiny := table.index[table["tiny"]]):
         sentences.append(f"{_clusters_named(tiny)} tiny, and may hold only outliers.")
@@ -130,16 +130,16 @@ def _clusters_named(numbers: pd.Index) -> str:
     return f"Cluster {numbers[0]} is" if len(numbers) == 1 else f"Clusters {listed(numbers)} are"
 
 
-def _labels(outputs: Outputs) -> Finding:
-    scores = outputs.table("ari.tsv").dropna(subset="ari")
-    own = scores[scores["method"] == outputs.lead].set_index("labels")["ari"].nlargest(MOST_LABELLINGS)
+def _labels(results: Results) -> Finding:
+    scores = results.table("ari.tsv").dropna(subset="ari")
+    own = scores[scores["method"] == results.lead].set_index("labels")["ari"].nlargest(MOST_LABELLINGS)
     labels, ari = own.index[0], own.iloc[0]
     sentences = [f"The adjusted Rand index is {score(ari)}, where 1 is the same classes and 0 is chance."]
-    rivals = scores[(scores["labels"] == labels) & (scores["method"] != outputs.lead)].set_index("method")[
+    rivals = scores[(scores["labels"] == labels) & (scores["method"] != results.lead)].set_index("method")[
         "ari"
     ]
     alone = rivals[rivals.index.str.startswith("view:")]
-    if len(alone) and len(outputs.views) > 1:
+    if len(alone) and len(results.views) > 1:
         counts = scores.groupby("method")["clusters"].first()
         gain = ari - alone.max()
         verdict = (
@@ -161,9 +161,9 @@ def _labels(outputs: Outputs) -> Finding:
     return Finding(f"The clusters {agreement(ari)} match {quoted(labels)}", sentences)
 
 
-def _others(outputs: Outputs) -> Finding:
+def _others(results: Results) -> Finding:
     """Without labels, say which methods and single views find the same clusters."""
-    alike = outputs.table("methods.tsv", "method")["agreement"].drop(outputs.lead).dropna()
+    alike = results.table("methods.tsv", "method")["agreement"].drop(results.lead).dropna()
     alike = alike.sort_values(ascending=False, kind="stable")
     scores = listed(f"{method_name(method)} {score(value)}" for method, value in alike.head(4).items())
     sentence = f"By the adjusted Rand index (1 is the same, 0 chance) the nearest are {scores}."
@@ -174,14 +174,14 @@ def _time(time: float) -> str:
     return "not reached" if pd.isna(time) else f"{time:.3g}" if time < 100 else f"{time:,.0f}"
 
 
-def _survival(outputs: Outputs) -> Finding:
-    tests = outputs.table("evaluation/log_rank.tsv", "method")
-    test = tests.loc[outputs.lead]
+def _survival(results: Results) -> Finding:
+    tests = results.table("evaluation/log_rank.tsv", "method")
+    test = tests.loc[results.lead]
     counts = f"{count(test['events'], 'event')} among {count(test['samples'], 'entity')}"
     if pd.isna(p := test["p_value"]):
         return Finding("Survival could not be tested", [f"The data hold {counts}."], caution=True)
     sentences = [f"The log-rank test gives p = {p_value(p)} by permutation, with {counts}."]
-    curves = outputs.of_lead("evaluation/survival_curves.tsv")
+    curves = results.of_lead("evaluation/survival_curves.tsv")
     if p < _LEVEL and len(curves):
         halved = curves[curves["survival"] <= 0.5].groupby("cluster")["time"].min()
         medians = halved.reindex(curves["cluster"].unique()).sort_values(kind="stable")

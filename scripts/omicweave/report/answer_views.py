@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from omicweave.report.circular import unless_circular
-from omicweave.report.results import Outputs
+from omicweave.report.results import Results
 from omicweave.report.wording import (
     DISSOLVED_JACCARD,
     MOST_LABELLINGS,
@@ -28,13 +28,13 @@ _CLEAR_GAP = 0.05  # between the mean similarity within groups and that between 
 _NOTABLE_CHANCE = 0.2
 
 
-def findings(outputs: Outputs) -> Iterator[Finding]:
+def findings(results: Results) -> Iterator[Finding]:
     """Yield what the comparison of the views found."""
-    for route in outputs.routes[:1]:
-        yield _groups(outputs, route)
-        scores = outputs.table(f"compare/{route}/ari_over_cuts.tsv").dropna()
+    for route in results.routes[:1]:
+        yield _groups(results, route)
+        scores = results.table(f"compare/{route}/ari_over_cuts.tsv").dropna()
         if len(scores):
-            yield unless_circular(outputs, "labels", _consensus(scores, outputs.groups(route)), "trees")
+            yield unless_circular(results, "labels", _consensus(scores, results.groups(route)), "trees")
 
 
 def _partition(groups: pd.Series) -> str:
@@ -51,10 +51,10 @@ def _same(groups: pd.Series, others: pd.Series) -> bool:
     return np.array_equal(groups.factorize()[0], others[groups.index].factorize()[0])
 
 
-def other_scaling(outputs: Outputs) -> str:
+def other_scaling(results: Results) -> str:
     """Say what centred columns give, if the study scaled them and that changes the groups."""
-    centred = outputs.table("compare/mfa/other_scaling.tsv", "view")
-    if centred.empty or _same(outputs.groups("mfa"), centred["group"]):
+    centred = results.table("compare/mfa/other_scaling.tsv", "view")
+    if centred.empty or _same(results.groups("mfa"), centred["group"]):
         return ""
     return (
         "These groups depend on scaling the columns: centred columns give other groups, "
@@ -86,26 +86,26 @@ def _firmness(stability: pd.Series) -> Iterator[str]:
         yield f"Least sure of their group: {listed(loose.sort_values(kind='stable').index)}."
 
 
-def _groups(outputs: Outputs, route: str) -> Finding:
-    table = outputs.table(f"compare/{route}/view_groups.tsv", "view")
+def _groups(results: Results, route: str) -> Finding:
+    table = results.table(f"compare/{route}/view_groups.tsv", "view")
     groups, stability = table["group"], table["stability"].dropna()
-    contrast, gap = _mean_similarity(outputs, route)
-    similarity, clear = [contrast, chance_level(outputs)], gap >= _CLEAR_GAP
+    contrast, gap = _mean_similarity(results, route)
+    similarity, clear = [contrast, chance_level(results)], gap >= _CLEAR_GAP
     if groups.nunique() == 1:
         return Finding("The views do not split into groups", similarity)
     if len(groups) == 2:
         return Finding("Two views are too few to group", similarity)
     if gap <= 0:
         cut = f"The tree of the views is always cut somewhere, here into {_partition(groups)}."
-        sentences = [contrast, cut, chance_level(outputs)]
+        sentences = [contrast, cut, chance_level(results)]
     else:
         sentences = [_members(groups), *similarity, *(_firmness(stability) if clear else ())]
-    if len(outputs.routes) > 1:
-        kernel = outputs.groups("kernel")
+    if len(results.routes) > 1:
+        kernel = results.groups("kernel")
         other = _partition(kernel) if len(kernel) <= 2 * _MOST_MEMBERS else count(kernel.nunique(), "group")
         verdict = "finds the same groups" if _same(groups, kernel) else f"differs: {other}"
         sentences.append(f"The kernel route {verdict}.")
-    sentences += filter(None, [other_scaling(outputs)])
+    sentences += filter(None, [other_scaling(results)])
     if gap <= 0:
         return Finding(f"The {len(groups):,} views form no clear groups", sentences, caution=True)
     quality = "weakly separated " if not clear else "unstable " if stability.mean() < STABLE_JACCARD else ""
@@ -113,24 +113,24 @@ def _groups(outputs: Outputs, route: str) -> Finding:
     return Finding(headline, sentences, caution=bool(quality))
 
 
-def chance_level(outputs: Outputs) -> str:
+def chance_level(results: Results) -> str:
     """Say how alike unrelated views can seem, with the figure for noise if two tables are wide."""
-    widths = outputs.views.loc[outputs.views["kind"] == "table", "features"].nlargest(2)
+    widths = results.views.loc[results.views["kind"] == "table", "features"].nlargest(2)
     # Two tables of independent noise have an RV near the geometric mean of p / (p + n).
-    noise = np.sqrt((widths / (widths + outputs.compared)).prod()) if len(widths) == 2 else 0
+    noise = np.sqrt((widths / (widths + results.compared)).prod()) if len(widths) == 2 else 0
     if noise < _NOTABLE_CHANCE:
         return "Unrelated views score above 0, the more so with many dimensions and few entities."
     return (
         f"Chance is not 0: tables of independent noise as wide as {listed(map(quoted, widths.index))} score "
-        f"about {score(noise)} on {count(outputs.compared, 'entity')} (less if features are correlated), so "
+        f"about {score(noise)} on {count(results.compared, 'entity')} (less if features are correlated), so "
         "a high value alone shows no relation."
     )
 
 
-def _mean_similarity(outputs: Outputs, route: str) -> tuple[str, float]:
+def _mean_similarity(results: Results, route: str) -> tuple[str, float]:
     """Set the similarity within groups against that between them; the gap is infinite if one is absent."""
-    similarity = outputs.similarity(route)
-    groups = outputs.groups(route)[similarity.index].to_numpy()
+    similarity = results.similarity(route)
+    groups = results.groups(route)[similarity.index].to_numpy()
     values, together = similarity.to_numpy(), groups[:, None] == groups
     pairs = ~np.eye(len(groups), dtype=bool)
     measure = "RV coefficient" if route == "mfa" else "kernel similarity"

@@ -7,7 +7,7 @@ from typing import Any
 import omicweave
 from omicweave.report.circular import ROLES, views_from
 from omicweave.report.record import overview
-from omicweave.report.results import Outputs
+from omicweave.report.results import Results
 from omicweave.report.wording import clipped, count, listed, quoted
 
 _TRANSFORMS = {
@@ -36,14 +36,14 @@ _FUSIONS = {
 _MOST_RECIPES = 8
 
 
-def methods_paragraph(outputs: Outputs) -> str:
+def methods_paragraph(results: Results) -> str:
     """Describe the analysis as a paper would."""
     opening = (
-        f"We analysed {overview(outputs)} with omicweave {omicweave.__version__} (seed "
-        f"{outputs.settings['seed']})."
+        f"We analysed {overview(results)} with omicweave {omicweave.__version__} (seed "
+        f"{results.settings['seed']})."
     )
     parts = (_preparation, _comparison, _fusion, _evaluation)
-    return " ".join([opening, *(sentence for part in parts for sentence in part(outputs))])
+    return " ".join([opening, *(sentence for part in parts for sentence in part(results))])
 
 
 def _steps(view: Mapping[str, Any]) -> Iterator[str]:
@@ -73,28 +73,28 @@ def _steps(view: Mapping[str, Any]) -> Iterator[str]:
         yield f"turned into a tree{each} by {linkage} linkage on Euclidean distances"
 
 
-def _preparation(outputs: Outputs) -> Iterator[str]:
+def _preparation(results: Results) -> Iterator[str]:
     recipes: dict[str, list[str]] = {}
-    for name, view in outputs.settings["views"].items():
+    for name, view in results.settings["views"].items():
         if steps := list(_steps(view)):
             recipes.setdefault(", then ".join(steps), []).append(name)
     for recipe, names in list(recipes.items())[:_MOST_RECIPES]:
         yield f"The data of {listed(map(quoted, names))} were {recipe}."
     if len(recipes) > _MOST_RECIPES:
         yield "The other views were prepared as their settings state."
-    actions = outputs.table("dropped.tsv").get("action")
+    actions = results.table("dropped.tsv").get("action")
     if actions is not None and actions.eq("filled").any():
         yield "Missing values were replaced by their feature's mean."
-    if (match := outputs.settings["match"]) != "exact":
+    if (match := results.settings["match"]) != "exact":
         yield f"TCGA barcodes were matched by {match}."
 
 
-def _comparison(outputs: Outputs) -> Iterator[str]:
-    if not outputs.routes:
+def _comparison(results: Results) -> Iterator[str]:
+    if not results.routes:
         return
-    options, kinds = outputs.settings["compare"], set(outputs.views["kind"])
-    shared = outputs.compared
-    among = f" on the {shared:,} entities that they share" if shared < len(outputs.membership) else ""
+    options, kinds = results.settings["compare"], set(results.views["kind"])
+    shared = results.compared
+    among = f" on the {shared:,} entities that they share" if shared < len(results.membership) else ""
     distances = listed(text for kind, text in _DISTANCES.items() if kind in kinds)
     yield (
         f"Views were compared{among} following Hulot et al. "
@@ -104,7 +104,7 @@ def _comparison(outputs: Outputs) -> Iterator[str]:
         "auto": "into as many groups as the dynamic tree cut gave",
         "dynamic": "by the dynamic tree cut",
     }.get(options["groups"], f"into {options['groups']} groups")
-    if "mfa" in outputs.routes:
+    if "mfa" in results.routes:
         if kinds != {"table"}:
             axes = f"at most {options['mds_axes']}" if "mds_axes" in options else "the positive"
             yield (
@@ -117,34 +117,34 @@ def _comparison(outputs: Outputs) -> Iterator[str]:
             f"columns placed the views{kept}, and Ward's tree of their coordinates was cut {cut}. The "
             "consensus tree of a group is Ward's tree of the entities in that group's own MFA."
         )
-    if "kernel" in outputs.routes:
+    if "kernel" in results.routes:
         yield (
-            f"Views were {'also ' * ('mfa' in outputs.routes)}grouped by complete linkage on the cosine "
+            f"Views were {'also ' * ('mfa' in results.routes)}grouped by complete linkage on the cosine "
             f"between their kernels, cut {cut}, and kernels were combined with "
             f"{_KERNEL_WEIGHTS[options['kernel_weights']]} weights."
         )
     if "network" in kinds:
         yield "A consensus network keeps the edges found in more than half of the networks."
-    groups = outputs.table(f"compare/{outputs.routes[0]}/view_groups.tsv")
+    groups = results.table(f"compare/{results.routes[0]}/view_groups.tsv")
     if len(groups) > 2 and "stability" in groups.dropna(axis=1):
         yield "The groups' stability is their mean Jaccard index over subsamples of the entities."
 
 
-def _described(outputs: Outputs, method: str) -> str:
-    options = dict(outputs.table(f"fusion/{method}/options.tsv").itertuples(index=False))
-    for note in outputs.table(f"fusion/{method}/notes.tsv").get("note", ()):
+def _described(results: Results, method: str) -> str:
+    options = dict(results.table(f"fusion/{method}/options.tsv").itertuples(index=False))
+    for note in results.table(f"fusion/{method}/notes.tsv").get("note", ()):
         if fewer := re.search(r"each has (\d+) neighbours", note):
             options["neighbours"] = fewer[1]
     values = ", ".join(f"{option} = {value}" for option, value in options.items())
     return _FUSIONS[method] + f" ({clipped(values, 300)})" * bool(values)
 
 
-def _fusion(outputs: Outputs) -> Iterator[str]:
-    if not outputs.methods:
+def _fusion(results: Results) -> Iterator[str]:
+    if not results.methods:
         return
-    yield f"Entities were clustered by {_described(outputs, outputs.lead)}."
-    summary = outputs.summary(outputs.lead)
-    if len(evidence := outputs.table(f"fusion/{outputs.lead}/evidence.tsv")) == 1:
+    yield f"Entities were clustered by {_described(results, results.lead)}."
+    summary = results.summary(results.lead)
+    if len(evidence := results.table(f"fusion/{results.lead}/evidence.tsv")) == 1:
         yield f"The number of clusters, {summary['clusters']}, was the only one that so few entities allow."
     elif len(evidence):
         yield (
@@ -153,10 +153,10 @@ def _fusion(outputs: Outputs) -> Iterator[str]:
             f"{evidence['clusters'].max()}."
         )
     else:
-        yield f"The number of clusters was set to {outputs.settings['clusters']}."
-    if others := [_described(outputs, method) for method in outputs.methods[1:]]:
+        yield f"The number of clusters was set to {results.settings['clusters']}."
+    if others := [_described(results, method) for method in results.methods[1:]]:
         yield f"For comparison they were clustered by {', and by '.join(others)}."
-    if len(outputs.views) > 1:
+    if len(results.views) > 1:
         yield "Single views were clustered by weave."
     if "stability" in summary:
         tested = "was tested against one Gaussian cloud of the same covariance"
@@ -167,24 +167,24 @@ def _fusion(outputs: Outputs) -> Iterator[str]:
         )
 
 
-def _evaluation(outputs: Outputs) -> Iterator[str]:
-    if len(outputs.labels.columns):
+def _evaluation(results: Results) -> Iterator[str]:
+    if len(results.labels.columns):
         yield (
-            f"Agreement with {listed(map(quoted, outputs.labels.columns))} was measured by the adjusted "
+            f"Agreement with {listed(map(quoted, results.labels.columns))} was measured by the adjusted "
             "Rand index."
         )
-    if not outputs.methods:
+    if not results.methods:
         return
-    if len(outputs.table("evaluation/markers.tsv")):
+    if len(results.table("evaluation/markers.tsv")):
         yield "Features were ranked by the moderated t statistic of each cluster against the others."
-    if len(outputs.table("evaluation/log_rank.tsv")):
+    if len(results.table("evaluation/log_rank.tsv")):
         yield "Survival was estimated by the Kaplan-Meier method and compared by a permutation log-rank test."
-    if len(outputs.table("evaluation/clinical.tsv")):
+    if len(results.table("evaluation/clinical.tsv")):
         yield (
             "Clinical variables were tested against the clusters by Kruskal-Wallis and chi-squared tests, "
             "with Benjamini and Hochberg's correction."
         )
-    if circular := [role for role in ROLES if views_from(outputs, role)]:
+    if circular := [role for role in ROLES if views_from(results, role)]:
         yield f"The {listed(circular)} data were also a view, so they are not independent of the clusters."
-    elif any(role in outputs.settings for role in ROLES):
+    elif any(role in results.settings for role in ROLES):
         yield "Labels and outcomes played no part in the clustering."

@@ -16,7 +16,7 @@ def leading_first(routes: Collection[str]) -> list[str]:
     return [route for route in ("mfa", "kernel") if route in routes]
 
 
-class Outputs:
+class Results:
     """The result tables of one study. The settings say what ran, so leftovers are never shown."""
 
     def __init__(self, folder: Path, settings: Mapping[str, Any]) -> None:

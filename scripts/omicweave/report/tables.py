@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from omicweave.report.answer_views import best_cuts, tree_name
-from omicweave.report.results import Outputs
+from omicweave.report.results import Results
 from omicweave.report.wording import clipped, listed, method_name, p_value, quoted, score
 
 MOST_ROWS = 30
@@ -72,15 +72,15 @@ def table(section: str, title: str, note: str, file: str, frame: pd.DataFrame) -
     return Table(section, title, note, file, headings, numeric, rows, len(frame))
 
 
-def tables(outputs: Outputs) -> list[Table]:
+def tables(results: Results) -> list[Table]:
     """Return every table of the page that has rows."""
-    parts = [*(_fusion(outputs) if outputs.methods else ()), *_comparison(outputs), *_data(outputs)]
+    parts = [*(_fusion(results) if results.methods else ()), *_comparison(results), *_data(results)]
     return [part for part in parts if part.rows]
 
 
-def _fusion(outputs: Outputs) -> Iterator[Table]:
-    sizes = outputs.table(f"fusion/{outputs.lead}/clusters.tsv", "cluster").drop(columns="tiny")
-    if len(markers := outputs.of_lead("evaluation/markers.tsv")):
+def _fusion(results: Results) -> Iterator[Table]:
+    sizes = results.table(f"fusion/{results.lead}/clusters.tsv", "cluster").drop(columns="tiny")
+    if len(markers := results.of_lead("evaluation/markers.tsv")):
         top = (
             markers.loc[markers["t"].abs().sort_values(ascending=False, kind="stable").index]
             .groupby("cluster")
@@ -101,11 +101,11 @@ def _fusion(outputs: Outputs) -> Iterator[Table]:
         "clusters.tsv",
         sizes.reset_index(),
     )
-    if "predict" in outputs.settings and len(assigned := outputs.of_lead("predictions.tsv")):
+    if "predict" in results.settings and len(assigned := results.of_lead("predictions.tsv")):
         note = "The least confident first. Novelty passes 1 for a sample unlike any that were fitted."
         assigned = assigned.drop(columns="method").sort_values("confidence", kind="stable")
         yield table("clusters", "New samples", note, "predictions.tsv", assigned)
-    if len(tests := outputs.of_lead("evaluation/clinical.tsv")):
+    if len(tests := results.of_lead("evaluation/clinical.tsv")):
         tests = tests[["variable", "test", "samples", "effect", "p_value", "adjusted_p_value"]]
         note = "Tests of each variable against the clusters; the effect runs from 0 to 1."
         yield table(
@@ -115,46 +115,46 @@ def _fusion(outputs: Outputs) -> Iterator[Table]:
             "evaluation/clinical.tsv",
             tests.sort_values("p_value", kind="stable"),
         )
-    note = f"Agreement is the adjusted Rand index (ARI) with {method_name(outputs.lead)}"
-    note += f", and ARI that with {listed(map(quoted, outputs.labels.columns[:1]))}" * (
-        len(outputs.labels.columns) > 0
+    note = f"Agreement is the adjusted Rand index (ARI) with {method_name(results.lead)}"
+    note += f", and ARI that with {listed(map(quoted, results.labels.columns[:1]))}" * (
+        len(results.labels.columns) > 0
     )
     note += ". Picking a method by its score here makes that score optimistic."
-    yield table("methods", "All methods", note, "methods.tsv", outputs.table("methods.tsv"))
+    yield table("methods", "All methods", note, "methods.tsv", results.table("methods.tsv"))
     note = "Adjusted Rand index, normalised mutual information and purity; each is 1 at best."
-    yield table("methods", "Agreement with the labels", note, "ari.tsv", outputs.table("ari.tsv"))
+    yield table("methods", "Agreement with the labels", note, "ari.tsv", results.table("ari.tsv"))
 
 
-def _comparison(outputs: Outputs) -> Iterator[Table]:
-    for route in outputs.routes[:1]:
-        folder, groups = f"compare/{route}", outputs.table("view_groups.tsv")
+def _comparison(results: Results) -> Iterator[Table]:
+    for route in results.routes[:1]:
+        folder, groups = f"compare/{route}", results.table("view_groups.tsv")
         if len(groups) > MOST_ROWS:
             by_group = groups.groupby("group")
             groups = by_group.agg(
                 views=("view", "size"), stability=("stability", "mean"), members=("view", listed)
             )
             groups = groups.reset_index()
-        elif len(weights := outputs.table("compare/kernel/weights.tsv")) and "kernel" in outputs.routes:
+        elif len(weights := results.table("compare/kernel/weights.tsv")) and "kernel" in results.routes:
             groups = groups.merge(weights.query("consensus == 'all'")[["view", "weight"]], on="view")
         note = "Stability is the mean Jaccard index of a view's group over subsamples of the entities."
         note += " The weight is the view's in the combined kernel." * ("weight" in groups)
-        if len(outputs.views) > 2:
+        if len(results.views) > 2:
             yield table("views", "Groups of views", note, "view_groups.tsv", groups)
         elif "weight" in groups:
             note, name = "Each view's weight in the combined kernel.", "compare/kernel/weights.tsv"
             yield table("views", "Weights of the views", note, name, groups[["view", "weight"]])
-        if len(scores := outputs.table(f"{folder}/ari_over_cuts.tsv")):
+        if len(scores := results.table(f"{folder}/ari_over_cuts.tsv")):
             best = (
                 best_cuts(scores).sort_values("ari", ascending=False, kind="stable").groupby("labels").head(6)
             )
             best = best.sort_values("labels", kind="stable")[["labels", "tree", "clusters", "ari"]]
             best["tree"] = [
-                tree_name(tree, outputs.groups(route)).removeprefix("the ") for tree in best["tree"]
+                tree_name(tree, results.groups(route)).removeprefix("the ") for tree in best["tree"]
             ]
             note = "The trees that match each labelling best, each at its best cut."
             yield table("views", "Trees and labels", note, f"{folder}/ari_over_cuts.tsv", best)
-        if len(rates := outputs.table(f"{folder}/edge_rates.tsv")):
-            own = "group_" + rates["view"].map(outputs.groups(route)).astype(str)
+        if len(rates := results.table(f"{folder}/edge_rates.tsv")):
+            own = "group_" + rates["view"].map(results.groups(route)).astype(str)
             rates = rates[rates["consensus"] == own].replace({"consensus": "_"}, " ", regex=True)
             note = (
                 "Each group's consensus against its own networks: the share of a network's edges that it has "
@@ -163,9 +163,9 @@ def _comparison(outputs: Outputs) -> Iterator[Table]:
             yield table("views", "Consensus edges", note, f"{folder}/edge_rates.tsv", rates)
 
 
-def dropped(outputs: Outputs) -> pd.DataFrame:
+def dropped(results: Results) -> pd.DataFrame:
     """Sum up ``dropped.tsv``: one row for each reason, with the first items that it concerns."""
-    rows = outputs.table("dropped.tsv").fillna("")
+    rows = results.table("dropped.tsv").fillna("")
     if rows.empty:
         return rows
     few_views = rows["view"].nunique() <= MOST_ROWS / 2
@@ -179,19 +179,19 @@ def dropped(outputs: Outputs) -> pd.DataFrame:
     return rows.groupby(keys, sort=False).agg(**columns).reset_index()
 
 
-def _data(outputs: Outputs) -> Iterator[Table]:
-    views = outputs.views.reset_index()[["view", "kind", "entities", "features"]]
+def _data(results: Results) -> Iterator[Table]:
+    views = results.views.reset_index()[["view", "kind", "entities", "features"]]
     views["features"] = views["features"].where(views["features"] > 0)
     yield table("data", "Views", "As they were analysed, after preprocessing.", "views.tsv", views)
-    if len(groups := outputs.table(name := "prepared/details/groups.tsv")):
+    if len(groups := results.table(name := "prepared/details/groups.tsv")):
         groups = groups[["view", "group", "samples", "used"]].astype({"group": str})
         groups["used"] = groups["used"].map({True: "yes", False: "no"})
         yield table("data", "Groups of samples", "Each group that is used gives one view.", name, groups)
-    if "source" in outputs.settings:
-        facts = outputs.table(name := "data/facts.tsv").map(lambda fact: str(fact).removesuffix(".0"))
+    if "source" in results.settings:
+        facts = results.table(name := "data/facts.tsv").map(lambda fact: str(fact).removesuffix(".0"))
         yield table("data", "The source", "What was found in the downloaded files.", name, facts)
     yield table(
-        "data", "What was dropped or changed", "Every item is listed in", "dropped.tsv", dropped(outputs)
+        "data", "What was dropped or changed", "Every item is listed in", "dropped.tsv", dropped(results)
     )
-    inputs = outputs.table("prepared/inputs.tsv")
+    inputs = results.table("prepared/inputs.tsv")
     yield table("record", "Input files", "", "prepared/inputs.tsv", inputs)

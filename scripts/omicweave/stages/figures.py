@@ -8,21 +8,21 @@ import pandas as pd
 
 from omicweave.io.results import write_table
 from omicweave.report.figures import agreement, clusters, consensus, methods, networks, traits, views
-from omicweave.report.figures.figure import Plate
-from omicweave.report.results import Outputs
+from omicweave.report.figures.figure import StudyFigure
+from omicweave.report.results import Results
 
 
-def all_plates(outputs: Outputs, extra: Iterable[Plate] = ()) -> list[Plate]:
+def study_figures(results: Results, extra: Iterable[StudyFigure] = ()) -> list[StudyFigure]:
     """Return the extra figures, then every general one that the results allow and they do not replace."""
-    plates = list(extra)
-    replaced = {name for plate in plates for name in plate.replaces}
+    figures = list(extra)
+    replaced = {name for figure in figures for name in figure.replaces}
     for topic in (clusters, traits, methods, views, networks, consensus, agreement):
-        plates += [plate for plate in topic.plates(outputs) if plate.name not in replaced]
-    return plates
+        figures += [figure for figure in topic.figures(results) if figure.name not in replaced]
+    return figures
 
 
 def draw_figures(
-    study_folder: Path, figures_folder: Path, settings: Mapping[str, Any], extra: Iterable[Plate] = ()
+    study_folder: Path, figures_folder: Path, settings: Mapping[str, Any], extra: Iterable[StudyFigure] = ()
 ) -> None:
     """Write each figure that the study's results allow as PDF and PNG, and ``captions.tsv``.
 
@@ -37,9 +37,9 @@ def draw_figures(
     extra
         Further figures. They come first, and stand in for the general ones that they replace.
     """
-    plates = all_plates(Outputs(study_folder, settings), extra)
-    for plate in plates:
-        plate.save(figures_folder)
-    captions = [(plate.name, plate.section, plate.title, plate.caption) for plate in plates]
+    figures = study_figures(Results(study_folder, settings), extra)
+    for figure in figures:
+        figure.save(figures_folder)
+    captions = [(figure.name, figure.section, figure.title, figure.caption) for figure in figures]
     columns = ["figure", "section", "title", "caption"]
     write_table(pd.DataFrame(captions, columns=columns), figures_folder / "captions.tsv")

@@ -10,46 +10,46 @@ from omicweave.io.results import read_table
 from omicweave.report import answer_clusters, answer_views, record
 from omicweave.report.methods_text import methods_paragraph
 from omicweave.report.page import SECTIONS, picture, pictures, render
-from omicweave.report.results import Outputs
+from omicweave.report.results import Results
 from omicweave.report.tables import tables
 from omicweave.report.wording import Finding
 
 
-def _answer(outputs: Outputs) -> list[Finding]:
+def _answer(results: Results) -> list[Finding]:
     return [
-        finding for topic in (answer_clusters, answer_views, record) for finding in topic.findings(outputs)
+        finding for topic in (answer_clusters, answer_views, record) for finding in topic.findings(results)
     ]
 
 
 def write_report(study_folder: Path, page: Path, settings: Mapping[str, Any]) -> None:
     """Write one self-contained HTML page from a study's tables and its ``figures/``."""
-    outputs = Outputs(study_folder, settings)
-    figures, shown = pictures(outputs.folder / "figures"), tables(outputs)
+    results = Results(study_folder, settings)
+    figures, shown = pictures(results.folder / "figures"), tables(results)
     used = {figure.section for figure in figures} | {table.section for table in shown}
     html = render(
         "study.html",
-        title=outputs.title,
-        overview=record.overview(outputs),
-        findings=_answer(outputs),
+        title=results.title,
+        overview=record.overview(results),
+        findings=_answer(results),
         sections={name: title for name, title in SECTIONS.items() if name in used},
         figures=figures,
         tables=shown,
-        nothing_dropped=outputs.table("dropped.tsv").empty,
-        notes=record.notes(outputs),
-        methods=methods_paragraph(outputs),
-        settings=record.settings_text(outputs),
-        versions=record.versions(outputs),
+        nothing_dropped=results.table("dropped.tsv").empty,
+        notes=record.notes(results),
+        methods=methods_paragraph(results),
+        settings=record.settings_text(results),
+        versions=record.versions(results),
     )
     write_text(html, page)
 
 
 def _card(folder: Path) -> dict[str, Any]:
-    outputs = Outputs(folder, json.loads((folder / "settings.json").read_text(encoding="utf-8")))
+    results = Results(folder, json.loads((folder / "settings.json").read_text(encoding="utf-8")))
     return {
         "name": folder.name,
-        "title": outputs.title,
-        "overview": record.overview(outputs),
-        "findings": _answer(outputs),
+        "title": results.title,
+        "overview": record.overview(results),
+        "findings": _answer(results),
         "figures": pictures(folder / "figures", most=1),
     }
 

@@ -15,24 +15,24 @@ from omicweave.plot.network import MOST_LINKS, network
 from omicweave.plot.sheet import grid, heading, sheet
 from omicweave.plot.style import FOUND
 from omicweave.report.figures.clusters import HARMONIC_MEAN, harmonic_height
-from omicweave.report.figures.figure import Plate, label_keys
+from omicweave.report.figures.figure import StudyFigure, label_keys
 from omicweave.report.figures.methods import graph_methods, sample_graph, similarity_matrices
-from omicweave.report.results import Outputs
+from omicweave.report.results import Results
 from omicweave.report.wording import method_name
 
 _MOST_CHAINS = 8
 
 
-def lung(outputs: Outputs) -> Iterator[Plate]:
+def lung(results: Results) -> Iterator[StudyFigure]:
     """Figures 2 to 5."""
-    if trained := [method for method in outputs.methods if outputs.has(f"fusion/{method}/layers.tsv")]:
-        yield numbered(2, _layers(outputs, trained))
-    labelled = len(outputs.labels.columns) > 0
-    if methods := graph_methods(outputs):
-        yield numbered(3, similarity_matrices(outputs, methods, by_label=labelled))
+    if trained := [method for method in results.methods if results.has(f"fusion/{method}/layers.tsv")]:
+        yield numbered(2, _layers(results, trained))
+    labelled = len(results.labels.columns) > 0
+    if methods := graph_methods(results):
+        yield numbered(3, similarity_matrices(results, methods, by_label=labelled))
         if labelled:
-            yield numbered(4, _sample_graphs(outputs, methods))
-            yield numbered(5, _harmonic_means(outputs, methods))
+            yield numbered(4, _sample_graphs(results, methods))
+            yield numbered(5, _harmonic_means(results, methods))
 
 
 def _chain(layers: pd.DataFrame) -> list[tuple[str, str, str]]:
@@ -46,12 +46,12 @@ def _chain(layers: pd.DataFrame) -> list[tuple[str, str, str]]:
     ]
 
 
-def _layers(outputs: Outputs, methods: Sequence[str]) -> Plate:
+def _layers(results: Results, methods: Sequence[str]) -> StudyFigure:
     def draw() -> Figure:
         chains = [
             (f"{view}: {method_name(method)}", _chain(layers), FOUND[place])
             for place, method in enumerate(methods)
-            for view, layers in outputs.table(f"fusion/{method}/layers.tsv").groupby("view", sort=False)
+            for view, layers in results.table(f"fusion/{method}/layers.tsv").groupby("view", sort=False)
         ][:_MOST_CHAINS]
         figure, cells = sheet(*grid(len(chains), 1, 58))
         for ax, (title, layers, colour) in zip(cells, chains, strict=True):
@@ -64,18 +64,18 @@ def _layers(outputs: Outputs, methods: Sequence[str]) -> Plate:
         "its layer's output. The rows stay the features throughout (the principal axes, where NGL-F works "
         "on those), so the columns of the last layer are the centroids."
     )
-    return Plate("layers", "methods", "The networks of NGL-F", caption, draw)
+    return StudyFigure("layers", "methods", "The networks of NGL-F", caption, draw)
 
 
-def _sample_graphs(outputs: Outputs, methods: Sequence[str]) -> Plate:
-    entities = len(outputs.membership)
+def _sample_graphs(results: Results, methods: Sequence[str]) -> StudyFigure:
+    entities = len(results.membership)
 
     def draw() -> Figure:
-        key = label_keys(outputs)[0]
+        key = label_keys(results)[0]
         row = (20 + 480 / max(len(methods), 2), [1] * len(methods))
         figure, cells = keyed_sheet([key], row, shapes=has_shapes(entities))
         for ax, letter, method in zip(cells, "ABC", methods, strict=False):
-            graph = sample_graph(outputs, method, MOST_NODES)
+            graph = sample_graph(results, method, MOST_NODES)
             heading(ax, method_name(method), letter)
             network(ax, graph.to_numpy(), list(graph.index), key)
         return figure
@@ -87,17 +87,19 @@ def _sample_graphs(outputs: Outputs, methods: Sequence[str]) -> Plate:
     )
     if entities > MOST_NODES:
         caption += f" {MOST_NODES:,} of the {entities:,} samples are drawn."
-    return Plate("sample_graphs", "methods", "The fused graphs", caption, draw)
+    return StudyFigure("sample_graphs", "methods", "The fused graphs", caption, draw)
 
 
-def _harmonic_means(outputs: Outputs, methods: Sequence[str]) -> Plate:
+def _harmonic_means(results: Results, methods: Sequence[str]) -> StudyFigure:
     def draw() -> Figure:
-        labels = outputs.labels.iloc[:, 0]
+        labels = results.labels.iloc[:, 0]
         figure, cells = sheet(*grid(len(methods), 1, harmonic_height(labels)), width=340)
         for ax, letter, method in zip(cells, "ABC", methods, strict=False):
             heading(ax, f"Clusters by {method_name(method)}", letter)
-            harmonic_table(ax, outputs.clusters(method), labels)
+            harmonic_table(ax, results.clusters(method), labels)
         return figure
 
-    replaces = ("clusters_and_labels",) if outputs.lead in methods else ()
-    return Plate("harmonic_means", "clusters", "Spectral clusters and labels", HARMONIC_MEAN, draw, replaces)
+    replaces = ("clusters_and_labels",) if results.lead in methods else ()
+    return StudyFigure(
+        "harmonic_means", "clusters", "Spectral clusters and labels", HARMONIC_MEAN, draw, replaces
+    )

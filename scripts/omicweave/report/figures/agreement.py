@@ -13,30 +13,30 @@ from omicweave.plot.key import Key, keyed_sheet
 from omicweave.plot.sheet import grid, heading
 from omicweave.plot.style import FOUND, GIVEN, INK
 from omicweave.report.figures.consensus import titles_of
-from omicweave.report.figures.figure import Plate
+from omicweave.report.figures.figure import StudyFigure
 from omicweave.report.figures.views import group_key
-from omicweave.report.results import Outputs
+from omicweave.report.results import Results
 from omicweave.report.wording import MOST_LABELLINGS, group_number, listed, quoted, view_name
 from omicweave.views.order import natural
 
 _MOST_SINGLE_VIEWS = 9
 
 
-def plates(outputs: Outputs) -> Iterator[Plate]:
+def figures(results: Results) -> Iterator[StudyFigure]:
     """Yield the scores of the study's first route, if it has labels."""
-    for route in outputs.routes[:1]:
-        if len(outputs.table(f"compare/{route}/ari_over_cuts.tsv")):
-            yield agreement_over_cuts(outputs, route)
+    for route in results.routes[:1]:
+        if len(results.table(f"compare/{route}/ari_over_cuts.tsv")):
+            yield agreement_over_cuts(results, route)
 
 
-def cut_scores(outputs: Outputs, route: str, *, groups: bool = True) -> tuple[dict[str, pd.DataFrame], Key]:
+def cut_scores(results: Results, route: str, *, groups: bool = True) -> tuple[dict[str, pd.DataFrame], Key]:
     """Return each labelling's table of cuts by trees, and the trees' colours."""
-    scores = outputs.table(f"compare/{route}/ari_over_cuts.tsv")
+    scores = results.table(f"compare/{route}/ari_over_cuts.tsv")
     names = {"all": "All views"}
     colours = [INK]
-    for name in list(titles_of(outputs, route))[1:] if groups else ():
+    for name in list(titles_of(results, route))[1:] if groups else ():
         names[name] = name.replace("group_", "Group ")
-        colours.append(group_key(outputs, route).colours[group_number(name) - 1])
+        colours.append(group_key(results, route).colours[group_number(name) - 1])
     views = natural(tree for tree in scores["tree"].unique() if tree.startswith("view:"))
     if len(views) + len(names) <= _MOST_SINGLE_VIEWS:
         names |= {view: view_name(view) for view in views}
@@ -54,9 +54,9 @@ def cut_curves(ax: Axes, table: pd.DataFrame, key: Key, top: float = 1.0) -> Non
     curves(ax, table, key, "Number of clusters", Scale("Adjusted Rand index", low, 1.04 * top), peaks=True)
 
 
-def agreement_over_cuts(outputs: Outputs, route: str) -> Plate:
+def agreement_over_cuts(results: Results, route: str) -> StudyFigure:
     """The agreement of the consensus trees with each labelling, cut by cut."""
-    tables, key = cut_scores(outputs, route)
+    tables, key = cut_scores(results, route)
     shown = list(tables)[:MOST_LABELLINGS]
 
     def draw() -> Figure:
@@ -75,4 +75,4 @@ def agreement_over_cuts(outputs: Outputs, route: str) -> Plate:
         f"{listed(map(quoted, shown))}. The adjusted Rand index is 1 for the same classes and 0 for chance; "
         "a dot marks each tree's best cut."
     )
-    return Plate("ari_over_cuts", "views", "Agreement of the trees with the labels", caption, draw)
+    return StudyFigure("ari_over_cuts", "views", "Agreement of the trees with the labels", caption, draw)

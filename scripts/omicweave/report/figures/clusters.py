@@ -16,36 +16,36 @@ from omicweave.plot.layout import MOST_NODES, flattened
 from omicweave.plot.maps import has_shapes, sample_map
 from omicweave.plot.sheet import WIDTH, grid, heading, sheet
 from omicweave.plot.strips import evenly
-from omicweave.report.figures.figure import Plate, label_keys
-from omicweave.report.results import Outputs
+from omicweave.report.figures.figure import StudyFigure, label_keys
+from omicweave.report.results import Results
 from omicweave.report.wording import DISSOLVED_JACCARD, MOST_LABELLINGS, STABLE_JACCARD, method_name
 
 Panel = tuple[str, str, Callable[[Axes], None]]  # title, caption, and what draws it
 
 
-def plates(outputs: Outputs) -> Iterator[Plate]:
+def figures(results: Results) -> Iterator[StudyFigure]:
     """Yield the figures about the lead method's clusters that the study's results allow."""
-    if not outputs.methods:
+    if not results.methods:
         return
-    yield cluster_map(outputs)
-    if panels := list(_support_panels(outputs)):
-        yield _cluster_support(outputs, panels)
-    if outputs.labels.reindex(outputs.clusters(outputs.lead).index).notna().any(axis=None):
-        yield clusters_and_labels(outputs)
+    yield cluster_map(results)
+    if panels := list(_support_panels(results)):
+        yield _cluster_support(results, panels)
+    if results.labels.reindex(results.clusters(results.lead).index).notna().any(axis=None):
+        yield clusters_and_labels(results)
 
 
-def cluster_key(outputs: Outputs, method: str) -> Key:
+def cluster_key(results: Results, method: str) -> Key:
     """Return the colours of a method's clusters."""
-    return Key.found(outputs.clusters(method), "Cluster")
+    return Key.found(results.clusters(method), "Cluster")
 
 
-def cluster_map(outputs: Outputs) -> Plate:
+def cluster_map(results: Results) -> StudyFigure:
     """The entities on a plane, by cluster and by label."""
-    embedding = outputs.table(f"fusion/{outputs.lead}/embedding.tsv", "id")
+    embedding = results.table(f"fusion/{results.lead}/embedding.tsv", "id")
     shown = embedding.iloc[evenly(len(embedding), MOST_NODES)]
 
     def draw() -> Figure:
-        keys = [cluster_key(outputs, outputs.lead), *label_keys(outputs)[:3]]
+        keys = [cluster_key(results, results.lead), *label_keys(results)[:3]]
         points = flattened(shown.to_numpy(dtype=float))
         columns = 3 if len(keys) == 3 else 2
         rows = grid(len(keys), columns, 195 if columns == 3 else 240)
@@ -53,39 +53,39 @@ def cluster_map(outputs: Outputs) -> Plate:
             keys, *rows, shapes=has_shapes(len(shown)), width=WIDTH if keys[1:] else 300
         )
         for place, (ax, key) in enumerate(zip(cells, keys, strict=False)):
-            title = key.title if place else f"Clusters by {method_name(outputs.lead)}"
+            title = key.title if place else f"Clusters by {method_name(results.lead)}"
             heading(ax, title, "ABCD"[place] if keys[1:] else "")
             sample_map(ax, points, list(shown.index), key, numbered=not place)
         return figure
 
     caption = (
-        f"Each point is an entity. The space in which {method_name(outputs.lead)} found the clusters is "
+        f"Each point is an entity. The space in which {method_name(results.lead)} found the clusters is "
         "flattened so that near entities stay near; the directions mean nothing. Gaps between colours show "
         "distinct clusters, though a plane cannot show every gap that the space has."
     )
-    if len(outputs.labels.columns):
+    if len(results.labels.columns):
         caption += " The same points are coloured by the given labels beside them."
     if len(shown) < len(embedding):
         caption += (
             f" {len(shown):,} of the {len(embedding):,} entities are drawn, evenly spread over their IDs."
         )
-    return Plate("cluster_map", "clusters", "Map of the clusters", caption, draw)
+    return StudyFigure("cluster_map", "clusters", "Map of the clusters", caption, draw)
 
 
-def _support_panels(outputs: Outputs) -> Iterator[Panel]:
-    folder, key = f"fusion/{outputs.lead}", cluster_key(outputs, outputs.lead)
-    if len(scores := outputs.table(f"{folder}/evidence.tsv", "clusters")) > 1:
-        chosen, criterion = outputs.summary(outputs.lead)["clusters"], scores["criterion"].iloc[0]
+def _support_panels(results: Results) -> Iterator[Panel]:
+    folder, key = f"fusion/{results.lead}", cluster_key(results, results.lead)
+    if len(scores := results.table(f"{folder}/evidence.tsv", "clusters")) > 1:
+        chosen, criterion = results.summary(results.lead)["clusters"], scores["criterion"].iloc[0]
         yield (
             "Number of clusters",
             "The evidence for each number of clusters; the dashed line is the number chosen. A sharp peak is "
             "a clear answer, and a flat curve means that other numbers would do as well.",
             lambda ax: evidence(ax, scores["score"], chosen, criterion[:1].upper() + criterion[1:]),
         )
-    if "stability" not in outputs.summary(outputs.lead):
+    if "stability" not in results.summary(results.lead):
         return
-    clusters = outputs.table(f"{folder}/clusters.tsv", "cluster")["stability"].rename(str)
-    entities = outputs.table(f"{folder}/labels.tsv", "id")["stability"]
+    clusters = results.table(f"{folder}/clusters.tsv", "cluster")["stability"].rename(str)
+    entities = results.table(f"{folder}/labels.tsv", "id")["stability"]
 
     def by_cluster(ax: Axes) -> None:
         colours = [key.colours[int(cluster) - 1] for cluster in clusters.index]
@@ -105,11 +105,11 @@ def _support_panels(outputs: Outputs) -> Iterator[Panel]:
     )
 
 
-def _cluster_support(outputs: Outputs, panels: list[Panel]) -> Plate:
+def _cluster_support(results: Results, panels: list[Panel]) -> StudyFigure:
     letters = list("ABC") if panels[1:] else [""]
 
     def draw() -> Figure:
-        height = np.clip(44 + NAME_PITCH * outputs.clusters(outputs.lead).nunique(), 150, 300)
+        height = np.clip(44 + NAME_PITCH * results.clusters(results.lead).nunique(), 150, 300)
         figure, cells = sheet((height, [1] * len(panels)), width=WIDTH if panels[1:] else 260)
         for ax, letter, (title, _, panel) in zip(cells, letters, panels, strict=False):
             heading(ax, title, letter)
@@ -119,7 +119,7 @@ def _cluster_support(outputs: Outputs, panels: list[Panel]) -> Plate:
     parts = [
         f"({letter}) " * bool(letter) + text for letter, (_, text, _) in zip(letters, panels, strict=False)
     ]
-    return Plate("cluster_support", "clusters", "How firm the clusters are", " ".join(parts), draw)
+    return StudyFigure("cluster_support", "clusters", "How firm the clusters are", " ".join(parts), draw)
 
 
 HARMONIC_MEAN = (
@@ -135,12 +135,12 @@ def harmonic_height(labels: pd.Series) -> float:
     return 52 + max(min(15 * classes, 180), NAME_PITCH * classes, 45)
 
 
-def clusters_and_labels(outputs: Outputs) -> Plate:
+def clusters_and_labels(results: Results) -> StudyFigure:
     """How each cluster matches each class of the labellings."""
 
     def draw() -> Figure:
-        clusters = outputs.clusters(outputs.lead)
-        labels = outputs.labels.reindex(clusters.index).dropna(axis=1, how="all").iloc[:, :MOST_LABELLINGS]
+        clusters = results.clusters(results.lead)
+        labels = results.labels.reindex(clusters.index).dropna(axis=1, how="all").iloc[:, :MOST_LABELLINGS]
         height = max(harmonic_height(column) for _, column in labels.items())
         rows = grid(labels.shape[1], 2 if clusters.nunique() <= 8 else 1, height)
         width = WIDTH if labels.shape[1] > 1 else np.clip(150 + 30 * clusters.nunique(), 260, WIDTH)
@@ -151,6 +151,6 @@ def clusters_and_labels(outputs: Outputs) -> Plate:
         return figure
 
     caption = HARMONIC_MEAN
-    if (outputs.labels.nunique() > MOST_CLASSES).any():
+    if (results.labels.nunique() > MOST_CLASSES).any():
         caption += f" At most the {MOST_CLASSES} largest classes are shown."
-    return Plate("clusters_and_labels", "clusters", "Clusters and labels", caption, draw)
+    return StudyFigure("clusters_and_labels", "clusters", "Clusters and labels", caption, draw)

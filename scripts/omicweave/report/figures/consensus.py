@@ -12,34 +12,34 @@ from omicweave.plot.sheet import grid, heading
 from omicweave.plot.strips import STRIP
 from omicweave.plot.style import SMALL
 from omicweave.plot.text import widest
-from omicweave.report.figures.figure import Plate, label_keys
+from omicweave.report.figures.figure import StudyFigure, label_keys
 from omicweave.report.figures.views import axis_pair
-from omicweave.report.results import Outputs
+from omicweave.report.results import Results
 from omicweave.report.wording import count
 
 
-def plates(outputs: Outputs) -> Iterator[Plate]:
+def figures(results: Results) -> Iterator[StudyFigure]:
     """Yield the consensus figures of the study's first route."""
-    for route in outputs.routes[:1]:
-        yield consensus_trees(outputs, route)
-    if has_entity_map(outputs):
-        yield entity_map(outputs)
+    for route in results.routes[:1]:
+        yield consensus_trees(results, route)
+    if has_entity_map(results):
+        yield entity_map(results)
 
 
-def _is_wide(outputs: Outputs) -> bool:
+def _is_wide(results: Results) -> bool:
     """Say whether a tree's leaves can be named at the full width, and only then."""
-    return 24 < outputs.compared <= 56
+    return 24 < results.compared <= 56
 
 
-def _most_groups(outputs: Outputs) -> int:
-    return 3 if _is_wide(outputs) else 5
+def _most_groups(results: Results) -> int:
+    return 3 if _is_wide(results) else 5
 
 
-def titles_of(outputs: Outputs, route: str) -> dict[str, str]:
+def titles_of(results: Results, route: str) -> dict[str, str]:
     """Return the title of the consensus of all views, and those of the largest groups."""
-    groups = outputs.groups(route)
+    groups = results.groups(route)
     titles = {"all": f"All {len(groups):,} views"}
-    largest = groups.value_counts().sort_index().nlargest(_most_groups(outputs)).index
+    largest = groups.value_counts().sort_index().nlargest(_most_groups(results)).index
     for group in sorted(largest) if len(largest) > 1 else ():
         members = groups.index[groups == group]
         names = ", ".join(members)
@@ -49,37 +49,37 @@ def titles_of(outputs: Outputs, route: str) -> dict[str, str]:
     return titles
 
 
-def groups_left_out(outputs: Outputs, route: str) -> str:
+def groups_left_out(results: Results, route: str) -> str:
     """Return the caption's sentence on the groups that are not drawn, if there are any."""
-    groups, most = outputs.groups(route).nunique(), _most_groups(outputs)
+    groups, most = results.groups(route).nunique(), _most_groups(results)
     return f" Of the {groups} groups the {most} largest are drawn." if groups > most else ""
 
 
-def own_clusters(outputs: Outputs, route: str, consensus: str) -> Key:
+def own_clusters(results: Results, route: str, consensus: str) -> Key:
     """Return the colours of the clusters that were cut from a consensus tree."""
-    clusters = outputs.table(f"compare/{route}/consensus_clusters.tsv", "id")[consensus]
+    clusters = results.table(f"compare/{route}/consensus_clusters.tsv", "id")[consensus]
     return Key.found(clusters, "Cluster")
 
 
-def consensus_tree(ax: Axes, outputs: Outputs, route: str, consensus: str, bars: Sequence[Key]) -> None:
+def consensus_tree(ax: Axes, results: Results, route: str, consensus: str, bars: Sequence[Key]) -> None:
     """Draw a consensus tree, with its own clusters on the branches and ``bars`` below."""
-    tree = outputs.tree(f"compare/{route}/consensus/{consensus}.nwk")
-    dendrogram(ax, tree.linkage, tree.labels, groups=own_clusters(outputs, route, consensus), bars=bars)
+    tree = results.tree(f"compare/{route}/consensus/{consensus}.nwk")
+    dendrogram(ax, tree.linkage, tree.labels, groups=own_clusters(results, route, consensus), bars=bars)
 
 
-def consensus_trees(outputs: Outputs, route: str) -> Plate:
+def consensus_trees(results: Results, route: str) -> StudyFigure:
     """The consensus tree of all views, and of each group."""
-    titles = titles_of(outputs, route)
+    titles = titles_of(results, route)
 
     def draw() -> Figure:
-        bars = label_keys(outputs)
-        columns = 1 if _is_wide(outputs) or len(titles) in (1, 3) else 2
-        names = min(widest(outputs.membership.index, SMALL), 70) if outputs.compared <= 56 else 0
+        bars = label_keys(results)
+        columns = 1 if _is_wide(results) or len(titles) in (1, 3) else 2
+        names = min(widest(results.membership.index, SMALL), 70) if results.compared <= 56 else 0
         height = (105 if columns == 1 else 125) + names + STRIP * len(bars)
         figure, cells = keyed_sheet(bars, *grid(len(titles), columns, height))
         for ax, letter, (consensus, title) in zip(cells, "ABCDEF", titles.items(), strict=False):
             heading(ax, title, letter if len(titles) > 1 else "")
-            consensus_tree(ax, outputs, route, consensus, bars)
+            consensus_tree(ax, results, route, consensus, bars)
         return figure
 
     method = "Ward's on the MFA coordinates" if route == "mfa" else "complete linkage on the combined kernel"
@@ -87,27 +87,27 @@ def consensus_trees(outputs: Outputs, route: str) -> Plate:
         f"Each tree joins the entities as a set of views sees them together ({method}). The colours of the "
         "branches are that tree's own clusters, and do not carry over between panels."
     )
-    if len(outputs.labels.columns):
+    if len(results.labels.columns):
         caption += (
             " The bars show the given labels: long runs of one colour mean that the tree recovers them."
         )
-    return Plate(
-        "consensus_trees", "views", "Consensus trees", caption + groups_left_out(outputs, route), draw
+    return StudyFigure(
+        "consensus_trees", "views", "Consensus trees", caption + groups_left_out(results, route), draw
     )
 
 
-def has_entity_map(outputs: Outputs) -> bool:
+def has_entity_map(results: Results) -> bool:
     """Say whether the study has an MFA with two axes or more."""
-    return "mfa" in outputs.routes and axis_pair(outputs, "individual_coordinates", "id", 1) is not None
+    return "mfa" in results.routes and axis_pair(results, "individual_coordinates", "id", 1) is not None
 
 
-def entity_map(outputs: Outputs) -> Plate:
+def entity_map(results: Results) -> StudyFigure:
     """The entities on the first four MFA axes, once for each labelling."""
-    pairs = (axis_pair(outputs, "individual_coordinates", "id", first) for first in (1, 3))
+    pairs = (axis_pair(results, "individual_coordinates", "id", first) for first in (1, 3))
     maps = [pair for pair in pairs if pair is not None]
 
     def draw() -> Figure:
-        keys = label_keys(outputs) or [own_clusters(outputs, "mfa", "all")]
+        keys = label_keys(results) or [own_clusters(results, "mfa", "all")]
         panels = [(pair, key) for pair in maps for key in keys]
         columns = len(keys) if len(keys) > 1 else 2
         rows = grid(len(panels), columns, 440 / columns + 12 * (len(keys) > 1))
@@ -118,9 +118,9 @@ def entity_map(outputs: Outputs) -> Plate:
             point_map(ax, pair, key)
         return figure
 
-    colours = "the given labels" if len(outputs.labels.columns) else "the clusters of the consensus tree"
+    colours = "the given labels" if len(results.labels.columns) else "the clusters of the consensus tree"
     caption = (
         "Each point is an entity, placed by the MFA of all views; entities close together are alike in the "
         f"views that carry these axes. Colours are {colours}."
     )
-    return Plate("entity_map", "views", "Entities on the axes of the MFA", caption, draw)
+    return StudyFigure("entity_map", "views", "Entities on the axes of the MFA", caption, draw)

@@ -10,12 +10,12 @@ from matplotlib.figure import Figure
 from omicweave.plot.key import Key
 from omicweave.plot.sheet import save
 from omicweave.plot.style import house_style
-from omicweave.report.results import Outputs
+from omicweave.report.results import Results
 from omicweave.report.wording import MOST_LABELLINGS
 
 
 @dataclass(frozen=True)
-class Plate:
+class StudyFigure:
     """One figure of a study."""
 
     name: str
@@ -42,6 +42,6 @@ class Plate:
                 gc.enable()
 
 
-def label_keys(outputs: Outputs) -> list[Key]:
+def label_keys(results: Results) -> list[Key]:
     """Return the colours of the first few labellings that the user gave."""
-    return [Key.given(outputs.labels[name]) for name in outputs.labels.columns[:MOST_LABELLINGS]]
+    return [Key.given(results.labels[name]) for name in results.labels.columns[:MOST_LABELLINGS]]

@@ -16,8 +16,8 @@ from omicweave.plot.sheet import HEADING_HEIGHT, WIDTH, box, grid, heading, rese
 from omicweave.plot.strips import STRIP, evenly
 from omicweave.plot.style import FOUND, OTHER
 from omicweave.report.figures.clusters import cluster_key
-from omicweave.report.figures.figure import Plate, label_keys
-from omicweave.report.results import Outputs
+from omicweave.report.figures.figure import StudyFigure, label_keys
+from omicweave.report.results import Results
 from omicweave.report.wording import listed, method_name, p_value, quoted
 
 _MOST_VIEWS = 8
@@ -29,33 +29,33 @@ _TERMS = {
 }
 
 
-def plates(outputs: Outputs) -> Iterator[Plate]:
+def figures(results: Results) -> Iterator[StudyFigure]:
     """Yield the figures about the methods that the study's results allow."""
-    if outputs.methods and len(outputs.methods) + len(outputs.views) > 2 and _scores(outputs):
-        yield side_by_side(outputs)
-    if graph_methods(outputs):
-        yield similarity_matrices(outputs, graph_methods(outputs))
-    for method in outputs.methods:
-        if outputs.has(f"fusion/{method}/loss.tsv"):
-            yield training(outputs, method)
+    if results.methods and len(results.methods) + len(results.views) > 2 and _scores(results):
+        yield side_by_side(results)
+    if graph_methods(results):
+        yield similarity_matrices(results, graph_methods(results))
+    for method in results.methods:
+        if results.has(f"fusion/{method}/loss.tsv"):
+            yield training(results, method)
 
 
-def _scores(outputs: Outputs) -> dict[str, tuple[str, str, str]]:
+def _scores(results: Results) -> dict[str, tuple[str, str, str]]:
     """Return the title, unit and explanation of each column of ``methods.tsv`` that compares something."""
-    lead, labels = method_name(outputs.lead), listed(map(quoted, outputs.labels.columns[:1]))
+    lead, labels = method_name(results.lead), listed(map(quoted, results.labels.columns[:1]))
     scores = {
         "agreement": (f"Against {lead}", "ARI", f"their agreement with {lead}"),
         "ari": (f"Against {labels}", "ARI", f"their agreement with {labels}"),
         "stability": ("Stability", "Mean ARI", "how well they come back in subsamples"),
         "survival_p_value": ("Survival", "−log₁₀ p", "their difference in survival (dashed line: p = 0.05)"),
     }
-    known = outputs.table("methods.tsv").count()
+    known = results.table("methods.tsv").count()
     return {name: texts for name, texts in scores.items() if known[name] > 1}
 
 
-def side_by_side(outputs: Outputs) -> Plate:
+def side_by_side(results: Results) -> StudyFigure:
     """Every fusion and single view on each score."""
-    table, scores = outputs.table("methods.tsv", "method"), _scores(outputs)
+    table, scores = results.table("methods.tsv", "method"), _scores(results)
 
     def draw() -> Figure:
         height = 44 + min(14 * len(table), max(10 * len(table), 200))
@@ -86,34 +86,34 @@ def side_by_side(outputs: Outputs) -> Plate:
     )
     if scores.keys() & {"ari", "survival_p_value"}:
         caption += " On labels and survival, fusing has helped where a blue bar passes every grey one."
-    return Plate("methods", "methods", "Methods and single views side by side", caption, draw)
+    return StudyFigure("methods", "methods", "Methods and single views side by side", caption, draw)
 
 
-def graph_methods(outputs: Outputs) -> list[str]:
+def graph_methods(results: Results) -> list[str]:
     """Return the methods that left a sample-by-sample matrix."""
-    return [method for method in outputs.methods if outputs.has(f"fusion/{method}/similarity.npz")]
+    return [method for method in results.methods if results.has(f"fusion/{method}/similarity.npz")]
 
 
-def sample_graph(outputs: Outputs, method: str, most: int) -> pd.DataFrame:
+def sample_graph(results: Results, method: str, most: int) -> pd.DataFrame:
     """Return a method's fused matrix, among at most so many entities."""
-    with np.load(outputs.folder / "fusion" / method / "similarity.npz") as stored:
+    with np.load(results.folder / "fusion" / method / "similarity.npz") as stored:
         ids, values = stored["ids"], stored["values"]
     shown = evenly(len(ids), most)
     return pd.DataFrame(values[np.ix_(shown, shown)], ids[shown], ids[shown])
 
 
-def similarity_matrices(outputs: Outputs, methods: Sequence[str], *, by_label: bool = False) -> Plate:
+def similarity_matrices(results: Results, methods: Sequence[str], *, by_label: bool = False) -> StudyFigure:
     """The fused matrices, sorted by cluster or by the first labelling."""
 
     def draw() -> Figure:
-        labels = label_keys(outputs)[:1]
-        largest = max((cluster_key(outputs, method) for method in methods), key=lambda key: len(key.names))
+        labels = label_keys(results)[:1]
+        largest = max((cluster_key(results, method) for method in methods), key=lambda key: len(key.names))
         width = WIDTH if methods[1:] else 300
         height = width / len(methods) - 46 + 38 + STRIP * (1 + len(labels))
         figure, cells = keyed_sheet([largest, *labels], (height, [1] * len(methods)), width=width)
         for ax, letter, method in zip(cells, "ABC" if methods[1:] else [""], methods, strict=False):
-            matrix, bars = sample_graph(outputs, method, 2100), [cluster_key(outputs, method), *labels]
-            ranks = [outputs.clusters(method)[matrix.index], *(key.codes_of(matrix.index) for key in labels)]
+            matrix, bars = sample_graph(results, method, 2100), [cluster_key(results, method), *labels]
+            ranks = [results.clusters(method)[matrix.index], *(key.codes_of(matrix.index) for key in labels)]
             order = np.lexsort(ranks if by_label else ranks[::-1])
             heading(ax, method_name(method), letter)
             unit = "Similarity" if method == "snf" else "Shared centroids"
@@ -127,12 +127,12 @@ def similarity_matrices(outputs: Outputs, methods: Sequence[str], *, by_label: b
         "a darker cell is a stronger link in the fused graph. Well separated classes are dark blocks on the "
         "diagonal with little outside them. The darkest shade is the 99th percentile of the links."
     )
-    return Plate("similarity_matrices", "methods", "The fused graphs as matrices", caption, draw)
+    return StudyFigure("similarity_matrices", "methods", "The fused graphs as matrices", caption, draw)
 
 
-def training(outputs: Outputs, method: str) -> Plate:
+def training(results: Results, method: str) -> StudyFigure:
     """Each term of NGL-F's loss over the epochs, and each view's centroid graph."""
-    loss = outputs.table(f"fusion/{method}/loss.tsv")
+    loss = results.table(f"fusion/{method}/loss.tsv")
     views = list(loss["view"].unique())
     shown = views[:_MOST_VIEWS]
 
@@ -146,7 +146,7 @@ def training(outputs: Outputs, method: str) -> Plate:
             heading(cells[place], title, "" if place else "A")
             curves(cells[place], table, key, "Epoch", Scale.around("", table))
         centroids, links = (
-            outputs.table(f"fusion/{method}/{name}.tsv") for name in ("centroids", "centroid_graph")
+            results.table(f"fusion/{method}/{name}.tsv") for name in ("centroids", "centroid_graph")
         )
         for place, (ax, view) in enumerate(zip(cells[len(_TERMS) :], shown, strict=False)):
             names = centroids.loc[centroids["view"] == view, "centroid"].astype(str).tolist()
@@ -165,4 +165,4 @@ def training(outputs: Outputs, method: str) -> Plate:
     )
     if len(shown) < len(views):
         caption += f" The first {len(shown)} of {len(views):,} views are drawn."
-    return Plate(f"{method}_training", "methods", f"Training of {method_name(method)}", caption, draw)
+    return StudyFigure(f"{method}_training", "methods", f"Training of {method_name(method)}", caption, draw)

@@ -15,37 +15,37 @@ from omicweave.plot.sheet import WIDTH, heading, sheet
 from omicweave.plot.strips import STRIP
 from omicweave.plot.style import MUTED
 from omicweave.report.figures.clusters import cluster_key
-from omicweave.report.figures.figure import Plate, label_keys
+from omicweave.report.figures.figure import StudyFigure, label_keys
 from omicweave.report.figures.views import MOST_NAMED_VIEWS, tree_height
-from omicweave.report.results import Outputs
+from omicweave.report.results import Results
 from omicweave.report.wording import method_name, p_value
 
 _MOST_MARKERS = 56
 
 
-def plates(outputs: Outputs) -> Iterator[Plate]:
+def figures(results: Results) -> Iterator[StudyFigure]:
     """Yield those of these figures that the study's results allow."""
-    if not outputs.methods:
+    if not results.methods:
         return
-    if len(outputs.views) > 1 and len(outputs.of_lead("evaluation/view_separation.tsv")):
-        yield cluster_views(outputs)
-    if len(outputs.table("evaluation/marker_values.tsv")):
-        yield markers(outputs)
-    if len(outputs.of_lead("evaluation/survival_curves.tsv")):
-        yield survival(outputs)
+    if len(results.views) > 1 and len(results.of_lead("evaluation/view_separation.tsv")):
+        yield cluster_views(results)
+    if len(results.table("evaluation/marker_values.tsv")):
+        yield markers(results)
+    if len(results.of_lead("evaluation/survival_curves.tsv")):
+        yield survival(results)
 
 
-def cluster_views(outputs: Outputs) -> Plate:
+def cluster_views(results: Results) -> StudyFigure:
     """The views behind each cluster, and their weights."""
-    weights = outputs.table(f"fusion/{outputs.lead}/view_weights.tsv", "view")
+    weights = results.table(f"fusion/{results.lead}/view_weights.tsv", "view")
 
     def draw() -> Figure:
-        rows = outputs.of_lead("evaluation/view_separation.tsv")
-        table = rows.pivot(index="view", columns="cluster", values="separation").reindex(outputs.views.index)
+        rows = results.of_lead("evaluation/view_separation.tsv")
+        table = rows.pivot(index="view", columns="cluster", values="separation").reindex(results.views.index)
         if len(table) > MOST_NAMED_VIEWS:
             rank = weights["weight"] if len(weights) else table.mean(axis=1)
             table = table.loc[rank.sort_values(ascending=False, kind="stable").index]
-        height = 14 + tree_height(outputs, min(60 + 16 * len(table), 220))
+        height = 14 + tree_height(results, min(60 + 16 * len(table), 220))
         figure, cells = sheet(
             (height, [1.4, 1] if len(weights) else [1]), width=WIDTH if len(weights) else 340
         )
@@ -70,19 +70,19 @@ def cluster_views(outputs: Outputs) -> Plate:
     )
     if len(weights):
         caption = (
-            f"(A) {caption} (B) The weight that {method_name(outputs.lead)} gave each view; the dashed line "
+            f"(A) {caption} (B) The weight that {method_name(results.lead)} gave each view; the dashed line "
             "is an equal share."
         )
-    if len(outputs.views) > MOST_NAMED_VIEWS:
+    if len(results.views) > MOST_NAMED_VIEWS:
         caption += " The views are too many to name, and are sorted from the strongest."
-    return Plate("cluster_views", "clusters", "The views behind the clusters", caption, draw)
+    return StudyFigure("cluster_views", "clusters", "The views behind the clusters", caption, draw)
 
 
-def markers(outputs: Outputs) -> Plate:
+def markers(results: Results) -> StudyFigure:
     """The features that set each cluster apart."""
 
     def draw() -> Figure:
-        table = outputs.table("evaluation/marker_values.tsv")
+        table = results.table("evaluation/marker_values.tsv")
         about, values = table.iloc[:, :3], table.iloc[:, 3:]
         # Each view's best marker of each cluster comes before any second best, and no feature twice.
         rank = about.groupby(["view", "cluster"]).cumcount()
@@ -90,8 +90,8 @@ def markers(outputs: Outputs) -> Plate:
         about = about.iloc[:_MOST_MARKERS].sort_index().sort_values("cluster", kind="stable")
         names = about["feature"] + (" · " + about["view"] if about["view"].nunique() > 1 else "")
         names += names.groupby(names).cumcount().map(lambda repeat: " " * repeat)  # keeps the index unique
-        bars = [cluster_key(outputs, outputs.lead), *label_keys(outputs)[:2]]
-        clusters = outputs.clusters(outputs.lead).reindex(values.columns).dropna()
+        bars = [cluster_key(results, results.lead), *label_keys(results)[:2]]
+        clusters = results.clusters(results.lead).reindex(values.columns).dropna()
         order = np.lexsort([*(bar.codes_of(clusters.index) for bar in bars[:0:-1]), clusters])
         figure, (ax,) = keyed_sheet(
             bars, (22 + STRIP * len(bars) + max((NAME_PITCH + 0.2) * len(about), 60), [1])
@@ -106,18 +106,18 @@ def markers(outputs: Outputs) -> Plate:
         "The features were picked by these very clusters, so blocks appear even in noise: they describe, "
         "and do not confirm."
     )
-    return Plate("markers", "clusters", "Features that mark the clusters", caption, draw)
+    return StudyFigure("markers", "clusters", "Features that mark the clusters", caption, draw)
 
 
-def survival(outputs: Outputs) -> Plate:
+def survival(results: Results) -> StudyFigure:
     """The Kaplan-Meier curve of each cluster."""
-    table = outputs.of_lead("evaluation/survival_curves.tsv")
+    table = results.of_lead("evaluation/survival_curves.tsv")
 
     def draw() -> Figure:
         numbers = table["cluster"].unique()
         key = Key.found(pd.Series(numbers, numbers.astype(str)), "Cluster")
         figure, (ax,) = sheet((225 + 9 * len(numbers) * (len(numbers) <= AT_RISK_ROWS), [1]), width=340)
-        p = outputs.of_lead("evaluation/log_rank.tsv")["p_value"].dropna()
+        p = results.of_lead("evaluation/log_rank.tsv")["p_value"].dropna()
         heading(ax, f"Log-rank test: p = {p_value(p.iloc[0])}" if len(p) else "Too few events to test")
         legend(ax, [key])
         kaplan_meier(ax, table, key)
@@ -129,4 +129,4 @@ def survival(outputs: Outputs) -> Plate:
         "confidence bands. A curve is unreliable where few are left at risk. The p-value comes from "
         "permutations."
     )
-    return Plate("survival", "outcome", "Survival by cluster", caption, draw)
+    return StudyFigure("survival", "outcome", "Survival by cluster", caption, draw)

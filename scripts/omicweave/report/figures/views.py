@@ -16,76 +16,76 @@ from omicweave.plot.maps import has_shapes, point_map
 from omicweave.plot.sheet import WIDTH, heading, sheet, split
 from omicweave.plot.text import widest
 from omicweave.report.answer_views import chance_level
-from omicweave.report.figures.figure import Plate
-from omicweave.report.results import Outputs
+from omicweave.report.figures.figure import StudyFigure
+from omicweave.report.results import Results
 
 MOST_NAMED_VIEWS = 60
 _SIMILARITY = {"mfa": "RV coefficient", "kernel": "Kernel similarity"}
 
 
-def plates(outputs: Outputs) -> Iterator[Plate]:
+def figures(results: Results) -> Iterator[StudyFigure]:
     """Yield the figures about the views that the study's results allow."""
-    if "mfa" in outputs.routes:
-        yield view_groups(outputs)
-        yield view_similarity(outputs)
-    if "kernel" in outputs.routes:
-        yield kernel_groups(outputs)
-    if not outputs.membership.all(axis=None):
-        yield membership(outputs)
+    if "mfa" in results.routes:
+        yield view_groups(results)
+        yield view_similarity(results)
+    if "kernel" in results.routes:
+        yield kernel_groups(results)
+    if not results.membership.all(axis=None):
+        yield membership(results)
 
 
-def group_key(outputs: Outputs, route: str) -> Key:
+def group_key(results: Results, route: str) -> Key:
     """Return the colours of a route's groups of views."""
-    return Key.found(outputs.groups(route), "Group of views")
+    return Key.found(results.groups(route), "Group of views")
 
 
-def tree_height(outputs: Outputs, least: float) -> float:
+def tree_height(results: Results, least: float) -> float:
     """Return the height of a cell that can name every view, if they are few enough to name."""
-    count = len(outputs.views)
+    count = len(results.views)
     return max(least, 44 + NAME_PITCH * count if count <= MOST_NAMED_VIEWS else 300)
 
 
-def _name_room(outputs: Outputs) -> float:
+def _name_room(results: Results) -> float:
     """Return the points that the views' names need."""
-    return min(widest(outputs.views.index), 130) if len(outputs.views) <= MOST_NAMED_VIEWS else 0.0
+    return min(widest(results.views.index), 130) if len(results.views) <= MOST_NAMED_VIEWS else 0.0
 
 
-def view_tree(ax: Axes, outputs: Outputs, route: str, letter: str) -> None:
+def view_tree(ax: Axes, results: Results, route: str, letter: str) -> None:
     """Draw the tree of the views, coloured by group."""
-    tree = outputs.tree(f"compare/{route}/view_tree.nwk")
+    tree = results.tree(f"compare/{route}/view_tree.nwk")
     heading(ax, "Tree of the views", letter)
-    sideways_dendrogram(ax, tree.linkage, tree.labels, group_key(outputs, route))
+    sideways_dendrogram(ax, tree.linkage, tree.labels, group_key(results, route))
 
 
-def axis_pair(outputs: Outputs, table: str, index: str, first: int) -> pd.DataFrame | None:
+def axis_pair(results: Results, table: str, index: str, first: int) -> pd.DataFrame | None:
     """Return coordinates on an MFA axis and the next, titled with their variance, if both exist."""
-    coordinates = outputs.table(f"compare/mfa/{table}.tsv", index)
+    coordinates = results.table(f"compare/mfa/{table}.tsv", index)
     if f"axis_{first + 1}" not in coordinates:
         return None
-    percent = outputs.table("compare/mfa/eigenvalues.tsv")["percent"]
+    percent = results.table("compare/mfa/eigenvalues.tsv")["percent"]
     titles = {f"axis_{axis}": f"Axis {axis} ({percent[axis - 1]:.1f}%)" for axis in (first, first + 1)}
     return coordinates[list(titles)].rename(columns=titles)
 
 
-def _on_their_number(outputs: Outputs) -> str:
-    if len(outputs.views) == 2:
+def _on_their_number(results: Results) -> str:
+    if len(results.views) == 2:
         return " Two views are too few to group, so their colours mean nothing."
-    many = len(outputs.views) > MOST_NAMED_VIEWS
+    many = len(results.views) > MOST_NAMED_VIEWS
     return " The views are too many to name here; view_groups.tsv lists them." if many else ""
 
 
-def view_groups(outputs: Outputs, last_axis: int = 2) -> Plate:
+def view_groups(results: Results, last_axis: int = 2) -> StudyFigure:
     """The tree of the views beside their maps up to ``last_axis``; one map leaves room for the scree."""
-    pairs = (axis_pair(outputs, "group_coordinates", "view", first) for first in range(1, last_axis))
+    pairs = (axis_pair(results, "group_coordinates", "view", first) for first in range(1, last_axis))
     maps = [pair for pair in pairs if pair is not None]
     single = len(maps) <= 1
 
     def draw() -> Figure:
-        key = group_key(outputs, "mfa")
-        left = _name_room(outputs) + (160 if single else 110)
-        row = (tree_height(outputs, 270 if single else 300), (left, WIDTH - left))
-        figure, (tree, right) = keyed_sheet([key], row, shapes=has_shapes(len(outputs.views)))
-        view_tree(tree, outputs, "mfa", "A")
+        key = group_key(results, "mfa")
+        left = _name_room(results) + (160 if single else 110)
+        row = (tree_height(results, 270 if single else 300), (left, WIDTH - left))
+        figure, (tree, right) = keyed_sheet([key], row, shapes=has_shapes(len(results.views)))
+        view_tree(tree, results, "mfa", "A")
         if maps:
             heading(right, "Views on the axes of the MFA", "B")
         rows = [(2.2, [1])] * len(maps) + [(1.0, [1])] if single else [(1.0, [1, 1])] * 2
@@ -94,7 +94,7 @@ def view_groups(outputs: Outputs, last_axis: int = 2) -> Plate:
             point_map(ax, pair, key, name_outliers=True)
         if single:
             heading(cells[-1], "Variance on each axis", "BC"[len(maps)])
-            scree(cells[-1], outputs.table("compare/mfa/eigenvalues.tsv")["percent"].to_numpy())
+            scree(cells[-1], results.table("compare/mfa/eigenvalues.tsv")["percent"].to_numpy())
         return figure
 
     caption = (
@@ -109,69 +109,69 @@ def view_groups(outputs: Outputs, last_axis: int = 2) -> Plate:
         )
     if single:
         caption += f" ({'BC'[len(maps)]}) The share of all variance on each axis."
-    return Plate("view_groups", "views", "Groups of views", caption + _on_their_number(outputs), draw)
+    return StudyFigure("view_groups", "views", "Groups of views", caption + _on_their_number(results), draw)
 
 
-def _similarity(ax: Axes, outputs: Outputs, route: str) -> None:
-    tree = outputs.tree(f"compare/{route}/view_tree.nwk")
+def _similarity(ax: Axes, results: Results, route: str) -> None:
+    tree = results.tree(f"compare/{route}/view_tree.nwk")
     names = tree.ids[leaf_order(tree.linkage)]
-    table = outputs.similarity(route).loc[names, names]
+    table = results.similarity(route).loc[names, names]
     between = table.to_numpy()[~np.eye(len(names), dtype=bool)]
     # Among many alike views the differences matter, and a scale from 0 would hide them.
     low = np.floor(10 * np.quantile(between, 0.02)) / 10 if len(names) > 14 or between.min() > 0.5 else 0.0
     scale = Scale(_SIMILARITY[route], min(low, 0.9), 1)
-    table_heatmap(ax, table, scale, groups=group_key(outputs, route), square=True)
+    table_heatmap(ax, table, scale, groups=group_key(results, route), square=True)
 
 
-def view_similarity(outputs: Outputs) -> Plate:
+def view_similarity(results: Results) -> StudyFigure:
     """The RV coefficients between the views."""
 
     def draw() -> Figure:
-        side = float(np.clip(50 + _name_room(outputs) + 20 * len(outputs.views), 200, 500))
-        figure, (ax,) = keyed_sheet([group_key(outputs, "mfa")], (side + 10, [1]), width=side + 12)
-        _similarity(ax, outputs, "mfa")
+        side = float(np.clip(50 + _name_room(results) + 20 * len(results.views), 200, 500))
+        figure, (ax,) = keyed_sheet([group_key(results, "mfa")], (side + 10, [1]), width=side + 12)
+        _similarity(ax, results, "mfa")
         return figure
 
     caption = (
         "The RV coefficient of two views is 1 when they place the entities alike, and falls as they "
-        f"differ. {chance_level(outputs)} Views are in the order of their tree, so a real group is a dark "
+        f"differ. {chance_level(results)} Views are in the order of their tree, so a real group is a dark "
         "block on the diagonal; without such blocks the groups mean little."
     )
-    return Plate(
-        "view_similarity", "views", "Similarity of the views", caption + _on_their_number(outputs), draw
+    return StudyFigure(
+        "view_similarity", "views", "Similarity of the views", caption + _on_their_number(results), draw
     )
 
 
-def kernel_groups(outputs: Outputs) -> Plate:
+def kernel_groups(results: Results) -> StudyFigure:
     """The kernel route's tree of the views beside the similarities that it is built on."""
 
     def draw() -> Figure:
         row = (
             tree_height(
-                outputs, float(np.clip(80 + _name_room(outputs) + 18 * len(outputs.views), 190, 330))
+                results, float(np.clip(80 + _name_room(results) + 18 * len(results.views), 190, 330))
             ),
             (1, 1.5),
         )
-        figure, (left, right) = keyed_sheet([group_key(outputs, "kernel")], row)
-        view_tree(left, outputs, "kernel", "A")
+        figure, (left, right) = keyed_sheet([group_key(results, "kernel")], row)
+        view_tree(left, results, "kernel", "A")
         heading(right, "Similarity of their kernels", "B")
-        _similarity(right, outputs, "kernel")
+        _similarity(right, results, "kernel")
         return figure
 
     caption = (
         "(A) The complete-linkage tree of the views, built on the similarities in (B) and coloured by the "
         "groups cut from it. (B) The cosine between two views' kernels, in the order of the tree: a real "
-        f"group is a dark block on the diagonal. {chance_level(outputs)}"
+        f"group is a dark block on the diagonal. {chance_level(results)}"
     )
-    return Plate(
-        "kernel_groups", "views", "Groups of views by kernels", caption + _on_their_number(outputs), draw
+    return StudyFigure(
+        "kernel_groups", "views", "Groups of views by kernels", caption + _on_their_number(results), draw
     )
 
 
-def membership(outputs: Outputs) -> Plate:
+def membership(results: Results) -> StudyFigure:
     """Which entities each view has."""
 
-    present = outputs.membership.T
+    present = results.membership.T
     sizes = present.sum(axis=1)
     if len(present) > MOST_NAMED_VIEWS:
         present = present.loc[sizes[sizes < present.shape[1]].nsmallest(MOST_NAMED_VIEWS).index]
@@ -187,4 +187,4 @@ def membership(outputs: Outputs) -> Plate:
     )
     if len(present) < len(sizes):
         caption += f" Of the {len(sizes):,} views, only those that lack the most entities are drawn."
-    return Plate("membership", "data", "Who is in which view", caption, draw)
+    return StudyFigure("membership", "data", "Who is in which view", caption, draw)
