@@ -40,7 +40,7 @@ def write_atlas(folder, cells):
 def stream_atlas(folder):
     import numpy as np
 
-    from omicweave.sources.matrix_market import read_matrix_columns
+    from omicweave.sources.mouse_atlas.matrix_market import read_matrix_columns
 
     wanted = np.loadtxt(folder / "wanted.txt", dtype=int)
     return lambda: read_matrix_columns(folder / "raw_counts.mtx.gz", wanted)
@@ -61,7 +61,7 @@ def write_cohort(folder, samples):
     import pyarrow as pa
     from pyarrow import csv
 
-    from omicweave.sources.gdc_listing import COLUMNS
+    from omicweave.sources.gdc.listing import COLUMNS
 
     rng = np.random.default_rng(0)
     (folder / "mirror").mkdir(exist_ok=True)
@@ -110,7 +110,7 @@ def write_cohort(folder, samples):
 
 
 def join_counts(folder):
-    from omicweave.sources.gdc_counts import read_gene_counts
+    from omicweave.sources.gdc.counts import read_gene_counts
 
     paths = {path.name: path for path in (folder / "mirror").glob("*.mrna.tsv")}
     return lambda: read_gene_counts(paths, GENES)

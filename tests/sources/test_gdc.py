@@ -8,9 +8,9 @@ import pytest
 
 from omicweave.errors import InputError
 from omicweave.ledger import Ledger
-from omicweave.sources.gdc_counts import read_gene_counts, read_mirna_counts
-from omicweave.sources.gdc_listing import read_manifest
-from omicweave.sources.gdc_pairs import pair_files
+from omicweave.sources.gdc.counts import read_gene_counts, read_mirna_counts
+from omicweave.sources.gdc.listing import read_manifest
+from omicweave.sources.gdc.pairs import pair_files
 from standins.gdc import ADENOCARCINOMA, HEALTHY, LUNG, RELEASE, SQUAMOUS, TUMOUR, Gdc, mirna_file, star_file
 from standins.server import source_settings
 

@@ -11,8 +11,8 @@ from scipy import sparse
 from scipy.io import mmread, mmwrite
 
 from omicweave.errors import InputError
-from omicweave.sources import matrix_market
-from omicweave.sources.remote import WrongFile
+from omicweave.sources.http.remote import WrongFile
+from omicweave.sources.mouse_atlas import matrix_market
 from standins.atlas import FILES, serve_chimera, serve_small_atlas
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning:rdata")

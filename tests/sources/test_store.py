@@ -10,10 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from omicweave.errors import InputError
-from omicweave.sources.client import DownloadError
-from omicweave.sources.receipt import Receipt
-from omicweave.sources.remote import Remote, WrongFile
-from omicweave.sources.store import Store
+from omicweave.sources.http.client import DownloadError
+from omicweave.sources.http.receipt import Receipt
+from omicweave.sources.http.remote import Remote, WrongFile
+from omicweave.sources.http.store import Store
 from standins.server import md5
 
 CONTENT = random.Random(0).randbytes(400_000)
@@ -169,7 +169,7 @@ def test_a_killed_run_is_continued_where_it_stopped(server, store):
     remotes = [publish(server), publish(server, "b.bin")]
     server.faults["/b.bin"] = ["stalled"]
     program = (
-        "from pathlib import Path; from omicweave.sources.store import Remote, Store\n"
+        "from pathlib import Path; from omicweave.sources.http.store import Remote, Store\n"
         f"Store(Path({str(store.folder)!r}), None, {SETTINGS | {'parallel': 1}}).fetch({remotes})"
     )
     with subprocess.Popen([sys.executable, "-c", program]) as process:

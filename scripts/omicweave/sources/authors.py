@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from omicweave.sources.http.remote import Remote, address, parsing
 from omicweave.sources.registry import Settings
-from omicweave.sources.remote import Remote, address, parsing
 
 _NAMES = {"proteins": "prot_BRCA.RData", "subtypes": "aims_subtypes.txt", "y_genes": "Y_genes_mouse.txt"}
 

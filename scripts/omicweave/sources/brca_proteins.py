@@ -5,24 +5,24 @@ from pathlib import Path
 from omicweave.io.results import write_table
 from omicweave.ledger import Ledger
 from omicweave.sources.authors import authors_file, read_subtypes
+from omicweave.sources.http.receipt import Receipt, naming
+from omicweave.sources.http.remote import expect
+from omicweave.sources.http.store import Store
 from omicweave.sources.outputs import tally, write_record
 from omicweave.sources.r_data import read_data_frame
-from omicweave.sources.receipt import Receipt, naming
 from omicweave.sources.registry import Settings
-from omicweave.sources.remote import expect
-from omicweave.sources.store import Store
 from omicweave.views.ids import shortened
 
 _FILES = ("proteins", "subtypes")
 
 
-def download(settings: Settings, *, store: Path, mirror: Path | None, receipt: Path) -> None:
+def download(settings: Settings, store: Path, mirror: Path | None) -> Receipt:
     """Get the authors' protein table and their list of subtypes."""
     paths = Store(store, mirror, settings).fetch([authors_file(settings, key) for key in _FILES])
-    Receipt(dict(zip(_FILES, paths, strict=True))).write(receipt)
+    return Receipt(dict(zip(_FILES, paths, strict=True)))
 
 
-def assemble(settings: Settings, *, receipt: Path, folder: Path) -> None:
+def assemble(settings: Settings, receipt: Path, folder: Path) -> None:
     """Write the proteins without gaps, for the patients who have a subtype and exactly one sample."""
     files, ledger = Receipt.read(receipt).files, Ledger()
     with naming(files["subtypes"]):

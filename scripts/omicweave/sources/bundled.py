@@ -5,9 +5,10 @@ from pathlib import Path
 import pandas as pd
 
 from omicweave.io.results import write_table
+from omicweave.sources.registry import Settings
 
 
-def write_wisconsin(folder: Path) -> None:
+def write_wisconsin(settings: Settings, seed: int, folder: Path) -> None:
     """The Wisconsin diagnostic breast cancer data (Wolberg, Street and Mangasarian 1995), from scikit-learn.
 
     Ten measures of cell nuclei, each as mean, standard error and worst value, make three views.
@@ -22,7 +23,7 @@ def write_wisconsin(folder: Path) -> None:
     write_table(pd.DataFrame({"diagnosis": data.target_names[data.target]}, ids), folder / "labels.tsv")
 
 
-def write_pbmc(folder: Path) -> None:
+def write_pbmc(settings: Settings, seed: int, folder: Path) -> None:
     """700 blood cells of 10x Genomics (Zheng et al. 2017), from scanpy: sparse log values and cell types."""
     import scanpy
 

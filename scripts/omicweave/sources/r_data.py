@@ -8,7 +8,7 @@ import pandas as pd
 import rdata
 from scipy import sparse
 
-from omicweave.sources.remote import parsing
+from omicweave.sources.http.remote import parsing
 
 # Objects of these S4 classes are wanted as their bare slots. DFrame was called DataFrame until 2019.
 _S4_CLASSES = ("DFrame", "DataFrame", "dgTMatrix", "dgCMatrix")

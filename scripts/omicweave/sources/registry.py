@@ -1,6 +1,6 @@
-"""The sources that download, by name. Each is the module of that name, with `download` and `assemble`.
+"""Every source of data, by name. The Snakefile reads this module, so a source is imported only to run.
 
-The Snakefile reads this module, so it imports a source only when that source runs.
+The module of a source that downloads has `download` and `assemble`. That of any other has `write_NAME`.
 """
 
 from collections.abc import Mapping
@@ -10,6 +10,17 @@ from typing import Any
 
 Settings = Mapping[str, Any]
 
+SOURCES = {
+    "brca_proteins": "omicweave.sources.brca_proteins",
+    "firehose": "omicweave.sources.firehose.source",
+    "gdc": "omicweave.sources.gdc.source",
+    "mouse_atlas": "omicweave.sources.mouse_atlas.source",
+    "simulated_tables": "omicweave.sources.simulation",
+    "simulated_networks": "omicweave.sources.simulation",
+    "wisconsin": "omicweave.sources.bundled",
+    "pbmc": "omicweave.sources.bundled",
+}
+
 
 def user_files(settings: Settings) -> list[str]:
     """The user's own files that a download reads."""
@@ -18,13 +29,15 @@ def user_files(settings: Settings) -> list[str]:
 
 def download(settings: Settings, *, store: Path, mirror: Path | None, receipt: Path) -> None:
     """Find a source's files in `mirror` or `store`, fetch the others into `store`, and write `receipt`."""
-    source = import_module(f"omicweave.sources.{settings['name']}")
-    source.download(
-        settings, store=Path(store), mirror=Path(mirror) if mirror else None, receipt=Path(receipt)
-    )
+    import_module(SOURCES[settings["name"]]).download(settings, store, mirror).write(Path(receipt))
 
 
 def assemble(settings: Settings, *, receipt: Path, folder: Path) -> None:
     """Turn the files that `receipt` lists into a study's input files in `folder`, without the network."""
-    source = import_module(f"omicweave.sources.{settings['name']}")
-    source.assemble(settings, receipt=Path(receipt), folder=Path(folder))
+    import_module(SOURCES[settings["name"]]).assemble(settings, Path(receipt), Path(folder))
+
+
+def generate(settings: Settings, *, seed: int, folder: Path) -> None:
+    """Write the files of a simulated or bundled source into `folder`."""
+    name = settings["name"]
+    getattr(import_module(SOURCES[name]), f"write_{name}")(settings, seed, folder)

@@ -11,7 +11,7 @@ from numba import njit
 from scipy import sparse
 from scipy.io import mmread
 
-from omicweave.sources.remote import WrongFile, parsing
+from omicweave.sources.http.remote import WrongFile, parsing
 
 _LAYOUT = "a gzipped Matrix Market file"
 BLOCK_BYTES = 2**22

@@ -9,20 +9,20 @@ import pandas as pd
 from omicweave.errors import InputError
 from omicweave.io.results import write_table
 from omicweave.ledger import Ledger
-from omicweave.sources.client import DownloadError
-from omicweave.sources.gdc_counts import read_gene_counts, read_mirna_counts
-from omicweave.sources.gdc_listing import ASSAYS, list_files, queries, read_manifest
-from omicweave.sources.gdc_pairs import pair_files
+from omicweave.sources.gdc.counts import read_gene_counts, read_mirna_counts
+from omicweave.sources.gdc.listing import ASSAYS, list_files, queries, read_manifest
+from omicweave.sources.gdc.pairs import pair_files
+from omicweave.sources.http.client import DownloadError
+from omicweave.sources.http.receipt import Receipt
+from omicweave.sources.http.remote import Remote, WrongFile, address
+from omicweave.sources.http.store import BY_HAND, Store
 from omicweave.sources.outputs import tally, write_features_in_rows, write_names, write_record
-from omicweave.sources.receipt import Receipt
 from omicweave.sources.registry import Settings
-from omicweave.sources.remote import Remote, WrongFile, address
-from omicweave.sources.store import BY_HAND, Store
 
 log = logging.getLogger(__name__)
 
 
-def download(settings: Settings, *, store: Path, mirror: Path | None, receipt: Path) -> None:
+def download(settings: Settings, store: Path, mirror: Path | None) -> Receipt:
     """List the cohort's files, unless a manifest is at hand, and get those that pair up."""
     shelf = Store(store, mirror, settings)
     path = Path(settings["manifest"]) if "manifest" in settings else _listing(settings, shelf)
@@ -50,10 +50,10 @@ def download(settings: Settings, *, store: Path, mirror: Path | None, receipt: P
         "To go on without a file, delete its line from that list."
     )
     paths = shelf.fetch(remotes, remedy=remedy)
-    Receipt(dict(zip(wanted["id"], paths, strict=True)), manifest.to_dict("records")).write(receipt)
+    return Receipt(dict(zip(wanted["id"], paths, strict=True)), manifest.to_dict("records"))
 
 
-def assemble(settings: Settings, *, receipt: Path, folder: Path) -> None:
+def assemble(settings: Settings, receipt: Path, folder: Path) -> None:
     """Write both matrices of raw counts, the protein-coding genes, the labels and the manifest."""
     downloaded, ledger = Receipt.read(receipt), Ledger()
     manifest = pd.DataFrame(downloaded.notes)

@@ -12,10 +12,10 @@ from pathlib import Path
 from tqdm import tqdm
 
 from omicweave.errors import InputError
-from omicweave.sources.client import Client, DownloadError
+from omicweave.sources.http.client import Client, DownloadError
+from omicweave.sources.http.remote import Remote, WrongFile
+from omicweave.sources.http.transfer import Transfer
 from omicweave.sources.registry import Settings
-from omicweave.sources.remote import Remote, WrongFile
-from omicweave.sources.transfer import Transfer
 
 log = logging.getLogger(__name__)
 
@@ -30,10 +30,10 @@ class Store:
     """
 
     def __init__(self, folder: Path, mirror: Path | None, settings: Settings) -> None:
-        self.folder = folder
+        self.folder = Path(folder).expanduser()
         self.client = Client(attempts=settings["attempts"], first_wait=settings["first_wait"])
         self._title, self._parallel = settings["name"], settings["parallel"]
-        self._mirrored = _files_by_name(mirror) if mirror else {}
+        self._mirrored = _files_by_name(Path(mirror)) if mirror else {}
         self._found: dict[Remote, Path] = {}
         self._rejected: dict[Remote, str] = {}
 

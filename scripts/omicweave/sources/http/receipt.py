@@ -9,7 +9,7 @@ from typing import Any
 
 from omicweave.errors import InputError
 from omicweave.io.atomic import write_text
-from omicweave.sources.remote import WrongFile
+from omicweave.sources.http.remote import WrongFile
 
 
 @dataclass(frozen=True)

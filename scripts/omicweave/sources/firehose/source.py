@@ -14,14 +14,14 @@ from omicweave.errors import InputError
 from omicweave.io.results import write_table
 from omicweave.ledger import Ledger
 from omicweave.sources.authors import authors_file, read_subtypes
-from omicweave.sources.client import DownloadError
-from omicweave.sources.firehose_archive import read_samples, sample_columns
+from omicweave.sources.firehose.archive import read_samples, sample_columns
+from omicweave.sources.http.client import DownloadError
+from omicweave.sources.http.receipt import Receipt, naming
+from omicweave.sources.http.remote import Remote, WrongFile, address, expect
+from omicweave.sources.http.store import Store
 from omicweave.sources.outputs import tally, write_features_in_rows, write_record
-from omicweave.sources.receipt import Receipt, naming
 from omicweave.sources.registry import Settings
-from omicweave.sources.remote import Remote, WrongFile, address, expect
 from omicweave.sources.replicates import preference
-from omicweave.sources.store import Store
 from omicweave.views.ids import shortened
 
 log = logging.getLogger(__name__)
@@ -36,15 +36,15 @@ _QUANTITIES = {
 _LEAST_MEAN_COUNT = 1
 
 
-def download(settings: Settings, *, store: Path, mirror: Path | None, receipt: Path) -> None:
+def download(settings: Settings, store: Path, mirror: Path | None) -> Receipt:
     """Get the four archives and the authors' list of subtypes."""
     shelf = Store(store, mirror, settings)
     remotes = {omic: _archive(settings, omic, shelf) for omic in _QUANTITIES}
     remotes["subtypes"] = authors_file(settings, "subtypes")
-    Receipt(dict(zip(remotes, shelf.fetch(list(remotes.values())), strict=True))).write(receipt)
+    return Receipt(dict(zip(remotes, shelf.fetch(list(remotes.values())), strict=True)))
 
 
-def assemble(settings: Settings, *, receipt: Path, folder: Path) -> None:
+def assemble(settings: Settings, receipt: Path, folder: Path) -> None:
     """Write each omic for the patients who have all four, with the features that the paper kept."""
     files, ledger = Receipt.read(receipt).files, Ledger()
     with naming(files["subtypes"]):

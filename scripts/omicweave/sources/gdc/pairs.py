@@ -8,7 +8,7 @@ import pandas as pd
 
 from omicweave.errors import InputError
 from omicweave.ledger import Ledger
-from omicweave.sources.gdc_listing import ASSAYS, SEPARATOR
+from omicweave.sources.gdc.listing import ASSAYS, SEPARATOR
 from omicweave.sources.replicates import preference
 from omicweave.views.ids import is_barcode, shortened
 

@@ -10,8 +10,8 @@ from typing import BinaryIO
 
 import urllib3
 
-from omicweave.sources.client import Client, DownloadError, PassingFault, cause_of
-from omicweave.sources.remote import Remote, WrongFile
+from omicweave.sources.http.client import Client, DownloadError, PassingFault, cause_of
+from omicweave.sources.http.remote import Remote, WrongFile
 
 _CHUNK_BYTES = 2**16
 

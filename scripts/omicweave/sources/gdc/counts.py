@@ -10,8 +10,8 @@ import pyarrow as pa
 from pyarrow import csv
 
 from omicweave.errors import some
-from omicweave.sources.receipt import naming
-from omicweave.sources.remote import WrongFile, expect, parsing
+from omicweave.sources.http.receipt import naming
+from omicweave.sources.http.remote import WrongFile, expect, parsing
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,14 @@ import pandas as pd
 from omicweave.errors import InputError
 from omicweave.io.atomic import atomic
 from omicweave.ledger import Ledger
-from omicweave.sources.atlas_files import hub_readers, lab_readers, read_hub, read_lab
 from omicweave.sources.authors import authors_file, read_y_genes
-from omicweave.sources.client import DownloadError
+from omicweave.sources.http.client import DownloadError
+from omicweave.sources.http.receipt import Receipt, naming
+from omicweave.sources.http.remote import Remote, address
+from omicweave.sources.http.store import Store
+from omicweave.sources.mouse_atlas.files import hub_readers, lab_readers, read_hub, read_lab
 from omicweave.sources.outputs import write_names, write_record
-from omicweave.sources.receipt import Receipt, naming
 from omicweave.sources.registry import Settings
-from omicweave.sources.remote import Remote, address
-from omicweave.sources.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ XIST = "ENSMUSG00000086503"
 _ORIGINS = {"hub": (hub_readers, read_hub), "lab": (lab_readers, read_lab)}
 
 
-def download(settings: Settings, *, store: Path, mirror: Path | None, receipt: Path) -> None:
+def download(settings: Settings, store: Path, mirror: Path | None) -> Receipt:
     """Get the atlas in either form, taking one that is at hand before asking any server."""
     if len(settings["samples"]) != len(settings["sample_cells"]):
         raise InputError(
@@ -51,12 +51,11 @@ def download(settings: Settings, *, store: Path, mirror: Path | None, receipt: P
             failures.append(str(error))
         else:
             files = {remote.name: path for remote, path in zip(choices[origin], paths, strict=True)}
-            Receipt(files | {"y_genes": y_genes}, origin).write(receipt)
-            return
+            return Receipt(files | {"y_genes": y_genes}, origin)
     raise DownloadError(" The lab's text files would serve as well, but ".join(failures))
 
 
-def assemble(settings: Settings, *, receipt: Path, folder: Path) -> None:
+def assemble(settings: Settings, receipt: Path, folder: Path) -> None:
     """Write the raw counts as a sparse .h5ad, and the genes that tell the sexes apart.
 
     Stripped nuclei are only marked, for `exclude_samples` to drop: the published spot checks count them.

@@ -11,10 +11,10 @@ import pandas as pd
 from scipy import sparse
 
 from omicweave.sources import r_data
-from omicweave.sources.matrix_market import matrix_shape, read_matrix_columns
-from omicweave.sources.receipt import naming
+from omicweave.sources.http.receipt import naming
+from omicweave.sources.http.remote import expect, parsing
+from omicweave.sources.mouse_atlas.matrix_market import matrix_shape, read_matrix_columns
 from omicweave.sources.registry import Settings
-from omicweave.sources.remote import expect, parsing
 
 # By file name: a function that reads the file and holds it against the published dimensions.
 Readers = dict[str, Callable[[Path], Any]]

@@ -9,9 +9,9 @@ import pandas as pd
 
 from omicweave.errors import InputError
 from omicweave.io.results import read_table
-from omicweave.sources.client import Client, DownloadError
+from omicweave.sources.http.client import Client, DownloadError
+from omicweave.sources.http.remote import WrongFile, address, parsing
 from omicweave.sources.registry import Settings
-from omicweave.sources.remote import WrongFile, address, parsing
 
 log = logging.getLogger(__name__)
 Hit = Mapping[str, Any]

@@ -13,7 +13,7 @@ from typing import IO
 import pandas as pd
 
 from omicweave.errors import some
-from omicweave.sources.remote import WrongFile, parsing
+from omicweave.sources.http.remote import WrongFile, parsing
 
 _CHUNK_BYTES = 2**20
 _ROWS_AT_ONCE = 2000

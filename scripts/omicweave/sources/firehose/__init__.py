@@ -1,0 +1,1 @@
+"""The Broad Institute's Firehose archives of TCGA."""

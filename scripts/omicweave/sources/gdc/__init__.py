@@ -1,0 +1,1 @@
+"""NCI's Genomic Data Commons."""

@@ -1,0 +1,1 @@
+"""Downloading: requests that are repeated, and the store of checked files."""

@@ -1,0 +1,1 @@
+"""The mouse gastrulation atlas of Pijuan-Sala et al. (2019)."""
