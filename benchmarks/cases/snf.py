@@ -51,7 +51,7 @@ def study_of(folder, method):
 
 def _affinities(folder):
     from omicweave.fusion.snf_affinity import affinity_of_distances
-    from omicweave.geometry.of import geometry_of
+    from omicweave.geometry.from_view import geometry_of
 
     tables = read_tables(folder).values()
     return [affinity_of_distances(geometry_of(table, scale=True).distances(), 20, 0.5) for table in tables]

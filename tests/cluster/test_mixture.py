@@ -3,8 +3,7 @@ import pytest
 from scipy.stats import multivariate_normal
 from sklearn.cluster import KMeans
 
-from omicweave.cluster.kmeans import k_means, one_hot
-from omicweave.cluster.mixture import Mixtures
+from omicweave.cluster.mixture import Mixtures, k_means, one_hot
 
 
 @pytest.fixture

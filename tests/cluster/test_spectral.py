@@ -4,8 +4,12 @@ from scipy.linalg import block_diag
 
 from omicweave.cluster.agreement import adjusted_rand
 from omicweave.cluster.eigen import leading_eigenpairs
-from omicweave.cluster.rotation import labels_by_rotation
-from omicweave.cluster.spectral import spectral_clusters, spectral_embedding, weigh_cluster_counts
+from omicweave.cluster.spectral import (
+    labels_by_rotation,
+    spectral_clusters,
+    spectral_embedding,
+    weigh_cluster_counts,
+)
 
 
 def with_spectrum(values, seed=0):

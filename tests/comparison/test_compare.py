@@ -15,7 +15,7 @@ from omicweave.cluster.agreement import adjusted_rand
 from omicweave.cluster.linkage import cut
 from omicweave.comparison import umkl
 from omicweave.comparison.kernels import kernel_similarity, scaled_kernel
-from omicweave.geometry.of import geometry_of
+from omicweave.geometry.from_view import geometry_of
 from omicweave.views.kinds import ids_of, subset
 
 

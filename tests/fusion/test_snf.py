@@ -8,8 +8,7 @@ from scipy.spatial.distance import pdist, squareform
 import omicweave as ow
 from cohorts import cohort
 from omicweave.cluster.agreement import adjusted_rand
-from omicweave.cluster.rotation import labels_by_rotation
-from omicweave.cluster.spectral import spectral_embedding
+from omicweave.cluster.spectral import labels_by_rotation, spectral_embedding
 from omicweave.fusion.snf_affinity import affinity_of_distances
 from omicweave.fusion.snf_diffusion import fuse_affinities
 from omicweave.fusion.stand_ins import stand_ins

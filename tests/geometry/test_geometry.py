@@ -11,7 +11,7 @@ from scipy.sparse import csgraph
 from scipy.spatial.distance import pdist, squareform
 
 from omicweave import Distances, Network, Tree, limits
-from omicweave.geometry.of import geometry_of
+from omicweave.geometry.from_view import geometry_of
 
 seeds, sizes = st.integers(0, 10_000), st.integers(3, 150)
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from omicweave import Distances, Kernel, Network, Tree
-from omicweave.geometry.of import geometry_of
+from omicweave.geometry.from_view import geometry_of
 from omicweave.io.archive import load_views, save_views
 from omicweave.io.atomic import atomic_folder
 from omicweave.io.results import read_table, write_table

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from omicweave.cluster.kmeans import k_means, one_hot
 from omicweave.cluster.linkage import cut, linkage_of_points
-from omicweave.cluster.mixture import Mixtures, normalise, ridged_covariance, settle
+from omicweave.cluster.mixture import Mixtures, k_means, normalise, one_hot, ridged_covariance, settle
 
 STARTS = 24
 

@@ -10,10 +10,12 @@ import pandas as pd
 
 from omicweave.cluster.eigen import TIE, leading_eigenpairs
 from omicweave.cluster.linkage import number_by_appearance
-from omicweave.cluster.rotation import labels_by_rotation
 
 # An eigenvalue's error is about the square of its residual.
 _EIGENVALUE_RESIDUAL = 1e-6
+_MOST_ROTATIONS = 20
+# Values that differ by rounding alone must tie, or the thread count would pick the winner.
+_DECIMALS = 9
 
 
 def spectral_clusters(affinity: np.ndarray, count: int) -> np.ndarray:
@@ -51,6 +53,46 @@ def weigh_cluster_counts(affinity: np.ndarray, counts: Sequence[int]) -> pd.Data
     last, following = values[clusters - 1], values[clusters]
     cost = np.divide(size * following, last, np.full(len(last), np.nan), where=np.abs(last) > TIE)
     return pd.DataFrame({"clusters": clusters, "score": (last - following).round(9), "rotation_cost": cost})
+
+
+def labels_by_rotation(vectors: np.ndarray) -> np.ndarray:
+    """Rotate the rows towards the axes and label each with its nearest axis, from 0 (Yu and Shi, 2003)."""
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    rows = vectors / np.where(lengths > 0, lengths, 1)
+    count = rows.shape[1]
+    rotation = _nearly_orthogonal_rows(rows)
+    labels = np.full(len(rows), -1)
+    for _ in range(_MOST_ROTATIONS):
+        previous, labels = labels, _nearest_axes(rows, rotation)
+        if np.array_equal(labels, previous):
+            break
+        left, _, right = np.linalg.svd(np.eye(count)[labels].T @ rows)
+        rotation = right.T @ left.T
+    return labels
+
+
+def _nearly_orthogonal_rows(rows: np.ndarray) -> np.ndarray:
+    chosen = [max(round(len(rows) / 2) - 1, 0)]
+    overlap = np.zeros(len(rows))
+    for _ in range(rows.shape[1] - 1):
+        overlap += np.abs(rows @ rows[chosen[-1]])
+        chosen.append(int(np.argmin(overlap.round(_DECIMALS))))
+    return rows[chosen].T
+
+
+def _nearest_axes(rows: np.ndarray, rotation: np.ndarray) -> np.ndarray:
+    """Assign rows to axes; an axis that wins no row takes over the rows that fit worst."""
+    fits = (rows @ rotation).round(_DECIMALS)
+    labels = fits.argmax(axis=1)
+    for empty in np.setdiff1d(np.arange(rows.shape[1]), labels):
+        own_fit = fits[np.arange(len(rows)), labels]
+        for worst in np.argsort(own_fit, kind="stable"):
+            siblings = labels == labels[worst]
+            copies = (rows @ rows[worst]).round(_DECIMALS) == 1
+            if (siblings & ~copies).any():
+                labels[siblings & copies] = empty
+                break
+    return labels
 
 
 def _normalised(affinity: np.ndarray, *, loops: bool) -> Callable[[np.ndarray], np.ndarray]:

@@ -11,7 +11,7 @@ from omicweave.comparison.consensus import Consensus
 from omicweave.comparison.kernels import combined_kernel, kernel_similarity, scaled_kernel
 from omicweave.comparison.result import Comparison
 from omicweave.geometry.base import require_spread
-from omicweave.geometry.of import geometry_of
+from omicweave.geometry.from_view import geometry_of
 from omicweave.views.kinds import View
 
 

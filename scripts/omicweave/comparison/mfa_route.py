@@ -12,9 +12,8 @@ from omicweave.comparison.mfa import Mfa
 from omicweave.comparison.result import Comparison
 from omicweave.errors import InputError, some
 from omicweave.geometry.base import Geometry
-from omicweave.geometry.labelled import on_axes
-from omicweave.geometry.of import geometry_of
-from omicweave.geometry.points import Points
+from omicweave.geometry.from_view import geometry_of
+from omicweave.geometry.points import Points, on_axes
 from omicweave.views.kinds import View, as_view, subset
 
 

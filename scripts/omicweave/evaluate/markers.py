@@ -10,7 +10,7 @@ import pandas as pd
 
 from omicweave.evaluate.permutation import labelled
 from omicweave.geometry.base import Geometry
-from omicweave.geometry.of import geometry_of
+from omicweave.geometry.from_view import geometry_of
 from omicweave.preprocess.moderated_t import MARKER_COLUMNS, group_moments, moderated_t_of_moments
 from omicweave.views.encoding import CONSTANT, Encoding, is_categorical
 from omicweave.views.kinds import View, as_view, ids_of, subset

@@ -7,7 +7,7 @@ import pandas as pd
 
 from omicweave.cluster.agreement import adjusted_rand
 from omicweave.cluster.ensemble import draw
-from omicweave.cluster.kmeans import one_hot
+from omicweave.cluster.mixture import one_hot
 from omicweave.errors import InputError
 from omicweave.evaluate.structure import structure_p_value
 from omicweave.fusion.axes import FEW_ENTITIES

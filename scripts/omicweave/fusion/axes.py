@@ -7,7 +7,7 @@ import pandas as pd
 
 from omicweave.errors import InputError
 from omicweave.geometry.eigen import positive_eigenpairs
-from omicweave.geometry.of import geometry_of
+from omicweave.geometry.from_view import geometry_of
 from omicweave.views.encoding import Encoding
 from omicweave.views.kinds import View, ids_of
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from omicweave.cluster.ensemble import draw
-from omicweave.cluster.kmeans import k_means, one_hot
 from omicweave.cluster.linkage import cut, linkage_of_points
-from omicweave.cluster.mixture import Mixtures, normalise, ridged_covariance
+from omicweave.cluster.mixture import Mixtures, k_means, normalise, one_hot, ridged_covariance
 from omicweave.fusion.space import Space
 
 _PARTS = (3, 9)

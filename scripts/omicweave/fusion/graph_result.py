@@ -6,7 +6,7 @@ import pandas as pd
 from omicweave.cluster.spectral import clusters_of_embedding, spectral_embedding, weigh_cluster_counts
 from omicweave.fusion.options import most_clusters
 from omicweave.fusion.result import Fusion
-from omicweave.geometry.labelled import on_axes
+from omicweave.geometry.points import on_axes
 
 
 def choose_clusters(affinity: np.ndarray) -> tuple[int, pd.DataFrame]:

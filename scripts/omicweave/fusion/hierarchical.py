@@ -14,8 +14,8 @@ from omicweave.fusion.options import most_clusters, require_count
 from omicweave.fusion.result import Fusion
 from omicweave.geometry.base import Geometry, require_spread
 from omicweave.geometry.eigen import double_centre, positive_eigenpairs
-from omicweave.geometry.labelled import on_axes
-from omicweave.geometry.of import geometry_of
+from omicweave.geometry.from_view import geometry_of
+from omicweave.geometry.points import on_axes
 from omicweave.limits import EXACT_UP_TO, LEADING_AXES
 from omicweave.views.align import membership
 from omicweave.views.kinds import View, subset

@@ -16,7 +16,7 @@ from omicweave.fusion.nglf_settings import Settings
 from omicweave.fusion.nglf_start import points_on_sphere, starting_mixtures
 from omicweave.fusion.nglf_training import Trainer, default_trainer, literal_trainer
 from omicweave.fusion.threads import Spread, spreading
-from omicweave.geometry.of import geometry_of
+from omicweave.geometry.from_view import geometry_of
 from omicweave.geometry.points import Points
 from omicweave.views.encoding import Encoding
 from omicweave.views.kinds import View

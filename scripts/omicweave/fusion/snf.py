@@ -9,7 +9,7 @@ from omicweave.fusion.result import Fusion
 from omicweave.fusion.snf_affinity import affinity_of_distances
 from omicweave.fusion.snf_diffusion import fuse_affinities
 from omicweave.fusion.stand_ins import STAND_IN_NOTE
-from omicweave.geometry.of import geometry_of
+from omicweave.geometry.from_view import geometry_of
 from omicweave.views.kinds import View, ids_of
 from omicweave.views.order import positions
 

@@ -13,7 +13,7 @@ from omicweave.fusion.coverage import partial_notes
 from omicweave.fusion.fit import Fit
 from omicweave.fusion.result import Fusion
 from omicweave.fusion.space import Reduction
-from omicweave.geometry.labelled import on_axes
+from omicweave.geometry.points import on_axes
 from omicweave.views.kinds import View
 
 MOST_WEIGHED = 15

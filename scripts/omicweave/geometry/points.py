@@ -1,6 +1,7 @@
 """The geometry of explicit coordinates."""
 
 import numpy as np
+import pandas as pd
 
 from omicweave import limits
 from omicweave.cluster.linkage import squared_distances_of_gram
@@ -67,3 +68,8 @@ class Points(Geometry):
         most = axes or (None if self.size <= limits.EXACT_UP_TO else limits.LEADING_AXES)
         values, loadings = positive_eigenpairs(self._held.T @ self._held, most)
         return values, with_fixed_signs(self._held @ (loadings / np.sqrt(values)))
+
+
+def on_axes(points: np.ndarray, index: pd.Index) -> pd.DataFrame:
+    """Coordinates as a table with a column for each axis."""
+    return pd.DataFrame(points, index, [f"axis_{axis + 1}" for axis in range(points.shape[1])])
