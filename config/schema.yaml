@@ -53,45 +53,16 @@ $defs:
           scale: {type: boolean, default: false}
           kernel_weights: {$ref: "#/$defs/kernel_weights", default: full}
       methods:
+        description: The choices come from omicweave.fusion.registry.
         type: array
         uniqueItems: true
-        items: {enum: [weave, snf, nglf, nglf_literal, mfa, umkl]}
         default: [weave]
       clusters: {type: [integer, "null"], minimum: 2, default: null}
       options:
+        description: Method -> its options, whose schemas come from omicweave.fusion.registry.
         type: object
         additionalProperties: false
         default: {}
-        properties:
-          weave:
-            type: object
-            additionalProperties: false
-            properties:
-              scale: {type: boolean}
-          mfa:
-            type: object
-            additionalProperties: false
-            properties:
-              scale: {type: boolean}
-              axes: {$ref: "#/$defs/count"}
-          umkl:
-            type: object
-            additionalProperties: false
-            properties:
-              scale: {type: boolean}
-              weights: {$ref: "#/$defs/kernel_weights"}
-          snf:
-            type: object
-            additionalProperties: false
-            properties:
-              neighbours: {type: integer, minimum: 2}
-              sigma: {type: number, exclusiveMinimum: 0}
-              steps: {type: integer, minimum: 0}
-              scale: {type: boolean}
-          nglf: {$ref: "#/$defs/nglf"}
-          nglf_literal:
-            $ref: "#/$defs/nglf"
-            properties: {restarts: false}
       stability: {type: integer, minimum: 0, maximum: 1000, default: 20}
       predict:
         type: object
@@ -100,25 +71,6 @@ $defs:
       paper_figures: {enum: [sim_trees, sim_networks, brca_networks, brca_trees, mouse_embryo, lung]}
 
   kernel_weights: {enum: [full, sparse, statis, average]}
-
-  nglf:
-    type: object
-    additionalProperties: false
-    properties:
-      centroids:
-        type: [integer, object]
-        minimum: 2
-        additionalProperties: {type: integer, minimum: 2}
-      layers:
-        type: [array, object]
-        items: {$ref: "#/$defs/count"}
-        additionalProperties: {type: array, items: {$ref: "#/$defs/count"}}
-      epochs: {$ref: "#/$defs/count"}
-      restarts: {$ref: "#/$defs/count"}
-      learning_rate: {type: number, exclusiveMinimum: 0}
-      device: {type: string, pattern: "^(auto|cpu|cuda(:[0-9]+)?)$"}
-      progress: {type: boolean}
-      scale: {type: boolean}
 
   view:
     type: object

@@ -20,9 +20,9 @@ def epoch(folder):
     import numpy as np
     import torch
 
-    from omicweave.fusion.nglf_samples import Samples
-    from omicweave.fusion.nglf_training import literal_trainer
-    from omicweave.fusion.nglf_views import repeatable_arithmetic
+    from omicweave.fusion.nglf.samples import Samples
+    from omicweave.fusion.nglf.training import literal_trainer
+    from omicweave.fusion.nglf.views import repeatable_arithmetic
     from omicweave.geometry.points import Points
 
     points = np.load(folder / "matrix.npy")
@@ -45,7 +45,7 @@ def plain_epoch(folder):
 
 def _fit(views, method, **options):
     import omicweave as ow
-    import omicweave.fusion.nglf_views
+    import omicweave.fusion.nglf.views
 
     return lambda: ow.fuse(views, method, clusters=CENTROIDS, **options)
 

@@ -50,7 +50,7 @@ def study_of(folder, method):
 
 
 def _affinities(folder):
-    from omicweave.fusion.snf_affinity import affinity_of_distances
+    from omicweave.fusion.snf.affinity import affinity_of_distances
     from omicweave.geometry.from_view import geometry_of
 
     tables = read_tables(folder).values()
@@ -60,7 +60,7 @@ def _affinities(folder):
 def fusion(folder):
     import numpy as np
 
-    from omicweave.fusion.snf_diffusion import fuse_affinities
+    from omicweave.fusion.snf.diffusion import fuse_affinities
 
     affinities = _affinities(folder)
     return lambda: fuse_affinities(affinities, [np.arange(len(each)) for each in affinities], 20, 20)

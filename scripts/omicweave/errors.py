@@ -17,8 +17,8 @@ def located(place: object) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
-def some(items: Iterable[object], most: int = 5) -> str:
+def some(items: Iterable[object], most: int = 5, *, quote: bool = True) -> str:
     """Quote the first few items for a message: ``'a', 'b' and 7 more``."""
-    quoted = [repr(str(item)) for item in items]
+    quoted = [repr(str(item)) if quote else str(item) for item in items]
     rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + rest

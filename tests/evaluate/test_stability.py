@@ -6,7 +6,7 @@ from scipy.cluster.hierarchy import linkage
 import omicweave as ow
 from cohorts import cohort, table
 from omicweave.evaluate.structure import structure_p_value
-from omicweave.fusion.space import Reduction
+from omicweave.fusion.weave.joint_space import Reduction
 from omicweave.ledger import Ledger
 from omicweave.views.align import align
 

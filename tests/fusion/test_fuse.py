@@ -103,13 +103,13 @@ def test_tiny_clusters_are_flagged():
     ("arguments", "message"),
     [
         ({"method": "kmeans"}, "no fusion method 'kmeans'"),
-        ({"neighbours": 5}, "weave has no option 'neighbours'. It has 'scale'"),
-        ({"scale": "no"}, "True or False"),
+        ({"neighbours": 5}, "weave has no setting 'neighbours'. Choose from scale"),
+        ({"scale": "no"}, "weave.scale is 'no', and must be true or false"),
         ({"clusters": 61}, "60 entities cannot form 61"),
         ({"clusters": 2.5}, "whole number"),
-        ({"seed": -1}, "whole number"),
-        ({"method": "mfa", "axes": 0}, "whole number"),
-        ({"method": "umkl", "weights": "best"}, "no kernel weights"),
+        ({"seed": -1}, "seed .* minimum of 0"),
+        ({"method": "mfa", "axes": 0}, "mfa.axes .* minimum of 1"),
+        ({"method": "umkl", "weights": "best"}, "umkl.weights cannot be 'best'"),
     ],
 )
 def test_faulty_arguments_are_named(arguments, message):

@@ -11,13 +11,19 @@ import omicweave as ow
 from cohorts import cohort, table
 from omicweave.cluster.agreement import adjusted_rand
 from omicweave.cluster.linkage import linkage_of_points
-from omicweave.fusion.methods import method_named
+from omicweave.fusion.registry import method_named
 
 pytestmark = pytest.mark.filterwarnings("error")
 accurate = pytest.mark.parametrize("method", ["snf", "nglf"])
 every = pytest.mark.parametrize(
     ("method", "options"), [("snf", {}), ("nglf", {"epochs": 10}), ("nglf_literal", {"epochs": 10})]
 )
+
+
+def run_unchecked(name, views, clusters, options):
+    """As on a subsample, whose views `fuse` might refuse."""
+    method = method_named(name)
+    return method.run(views, clusters=clusters, seed=0, **method.completed(options))
 
 
 def of_every_kind():
@@ -125,7 +131,7 @@ def test_groups_are_followed_along_a_chain_of_views(method):
 def test_a_subsample_may_leave_views_without_overlap(method, options):
     views, _ = cohort(effect=2)
     apart = {"a": views["a"][:30], "b": views["b"][30:]}
-    fusion = method_named(method, options)(apart, clusters=2, seed=0, **options)
+    fusion = run_unchecked(method, apart, 2, options)
     assert np.isfinite(fusion.similarity).all(axis=None)
     assert len(fusion.labels) == 60
 
@@ -151,7 +157,7 @@ def test_three_entities(method, options, clusters):
 def test_a_subsample_may_leave_a_view_constant(method, options):
     views, classes = cohort(effect=2)
     views["same"] = ow.Distances(np.zeros((60, 60)), classes.index)
-    fusion = method_named(method, options)(views, clusters=3, seed=0, **options)
+    fusion = run_unchecked(method, views, 3, options)
     assert np.isfinite(fusion.similarity).all(axis=None)
     assert adjusted_rand(fusion.labels, classes) == 1 or method == "nglf_literal"
 

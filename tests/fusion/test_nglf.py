@@ -10,12 +10,12 @@ from scipy.spatial.distance import pdist, squareform
 import omicweave as ow
 from cohorts import cohort
 from omicweave.cluster.agreement import adjusted_rand
-from omicweave.fusion.nglf_loss import LiteralLoss, smooth_loss
-from omicweave.fusion.nglf_network import network_at
-from omicweave.fusion.nglf_optimisers import Adam
-from omicweave.fusion.nglf_samples import Samples
-from omicweave.fusion.nglf_start import starting_mixtures
-from omicweave.fusion.nglf_training import default_trainer, literal_trainer
+from omicweave.fusion.nglf.loss import LiteralLoss, smooth_loss
+from omicweave.fusion.nglf.network import network_at
+from omicweave.fusion.nglf.optimisers import Adam
+from omicweave.fusion.nglf.samples import Samples
+from omicweave.fusion.nglf.start import starting_mixtures
+from omicweave.fusion.nglf.training import default_trainer, literal_trainer
 
 CPU = torch.device("cpu")
 both = pytest.mark.parametrize("method", ["nglf", "nglf_literal"])
@@ -170,11 +170,11 @@ def test_progress_shows_when_asked_and_not_in_a_log(views, capsys):
     ("option", "message"),
     [
         ({"layers": {"c": [4]}}, "layers names 'c'"),
-        ({"layers": 10}, "list of widths"),
-        ({"layers": [10, 0]}, "each of the layers"),
-        ({"centroids": 1}, "set centroids"),
-        ({"epochs": 0}, "set epochs"),
-        ({"learning_rate": -1}, "set learning_rate"),
+        ({"layers": 10}, "layers is 10, and must be a list"),
+        ({"layers": [10, 0]}, "layers.1 .* minimum of 1"),
+        ({"centroids": 1}, "centroids .* minimum of 2"),
+        ({"epochs": 0}, "epochs .* minimum of 1"),
+        ({"learning_rate": -1}, "learning_rate .* minimum of 0"),
         ({"device": "cuda:99"}, "no device 'cuda:99'"),
     ],
 )

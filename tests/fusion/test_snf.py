@@ -9,9 +9,9 @@ import omicweave as ow
 from cohorts import cohort
 from omicweave.cluster.agreement import adjusted_rand
 from omicweave.cluster.spectral import labels_by_rotation, spectral_embedding
-from omicweave.fusion.snf_affinity import affinity_of_distances
-from omicweave.fusion.snf_diffusion import fuse_affinities
-from omicweave.fusion.stand_ins import stand_ins
+from omicweave.fusion.imputation import stand_ins
+from omicweave.fusion.snf.affinity import affinity_of_distances
+from omicweave.fusion.snf.diffusion import fuse_affinities
 
 
 @pytest.fixture(scope="module")
@@ -125,5 +125,5 @@ def test_a_narrow_kernel_that_isolates_entities_gives_finite_results(views):
 
 @pytest.mark.parametrize("option", [{"neighbours": 1}, {"neighbours": 2.5}, {"sigma": 0}, {"steps": -1}])
 def test_bad_options_are_named(views, option):
-    with pytest.raises(ow.InputError, match=f"set {next(iter(option))} to"):
+    with pytest.raises(ow.InputError, match=f"snf.{next(iter(option))} is"):
         ow.fuse(views, "snf", **option)

@@ -14,7 +14,7 @@ from cohorts import cohort, table
 from omicweave.cluster.agreement import adjusted_rand
 from omicweave.cluster.ensemble import consensus
 from omicweave.errors import InputError
-from omicweave.fusion import axes
+from omicweave.fusion.weave import view_axes
 from omicweave.stages.check import check_analyses
 from omicweave.views.align import membership
 from omicweave.views.kinds import describe
@@ -110,9 +110,9 @@ def test_threads_do_not_change_the_result():
 
 def test_power_steps_come_close_to_the_exact_axes(monkeypatch):
     view = cohort(sizes=(100, 100, 100), features=250, effect=0.4)[0]["a"]
-    exact = axes.reduce_view(view, 10, scale=True).scores
-    monkeypatch.setattr(axes, "_DIRECT_UP_TO", 100)
-    close = axes.reduce_view(view, 10, scale=True).scores
+    exact = view_axes.reduce_view(view, 10, scale=True).scores
+    monkeypatch.setattr(view_axes, "_DIRECT_UP_TO", 100)
+    close = view_axes.reduce_view(view, 10, scale=True).scores
     assert np.allclose(np.abs(close[:, :2]), np.abs(exact[:, :2]), atol=0.01)
     assert 0.97 < (close**2).sum() / (exact**2).sum() < 1
 

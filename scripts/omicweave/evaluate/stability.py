@@ -10,12 +10,12 @@ from omicweave.cluster.ensemble import draw
 from omicweave.cluster.mixture import one_hot
 from omicweave.errors import InputError
 from omicweave.evaluate.structure import structure_p_value
-from omicweave.fusion.axes import FEW_ENTITIES
-from omicweave.fusion.classifier import Classifier
-from omicweave.fusion.methods import method_named
-from omicweave.fusion.options import require_count
+from omicweave.fusion.registry import method_named
 from omicweave.fusion.result import Fusion, Origin
-from omicweave.fusion.space import Reduction
+from omicweave.fusion.weave.classifier import Classifier
+from omicweave.fusion.weave.joint_space import Reduction
+from omicweave.fusion.weave.view_axes import FEW_ENTITIES
+from omicweave.schema import check
 from omicweave.views.checks import MIN_ENTITIES
 from omicweave.views.kinds import ids_of, subset
 from omicweave.views.order import positions
@@ -57,7 +57,7 @@ def stability(fusion: Fusion, subsamples: int = 20, seed: int = 0) -> Stability:
 
     The result has the fusion's own index.
     """
-    require_count("stability", "subsamples", subsamples, 1)
+    check(subsamples, {"type": "integer", "minimum": 1}, "subsamples", source="the call")
     origin, rng = fusion.require_origin(), np.random.default_rng(seed)
     codes, names = pd.factorize(origin.labels, sort=True)
     ids, count = origin.labels.index, len(names)
@@ -107,9 +107,8 @@ def _labels_of(method: str, origin: Origin, ids: pd.Index, clusters: int, seed: 
     """The method's labels for these entities alone, from 0."""
     held = {name: ids[ids_of(view).get_indexer(ids) >= 0] for name, view in origin.views.items()}
     views = {name: subset(origin.views[name], own) for name, own in held.items() if len(own) >= MIN_ENTITIES}
-    function = method_named(method, origin.options)
     try:
-        labels = function(views, clusters=clusters, seed=seed, **origin.options).labels
+        labels = method_named(method).run(views, clusters=clusters, seed=seed, **origin.options).labels
     except InputError:  # nothing varies in this subsample, so it has no clusters
         return np.zeros(len(ids), dtype=np.int64)
     return pd.factorize(labels.reindex(ids, fill_value=0))[0]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from omicweave.cluster.ensemble import Ensemble, draw
-from omicweave.fusion.space import Reduction, rows_by_pattern
+from omicweave.fusion.weave.joint_space import Reduction, rows_by_pattern
 
 ROTATIONS = 39
 _ENTITIES = 1000

@@ -7,19 +7,23 @@ import numpy as np
 
 from omicweave.errors import some
 from omicweave.fusion.caller import as_given
-from omicweave.fusion.cost import require_room
-from omicweave.fusion.methods import method_named, require_findable
-from omicweave.fusion.options import require_count
+from omicweave.fusion.registry import DEFAULT_METHOD, method_named
 from omicweave.fusion.result import Fusion, Origin
 from omicweave.ledger import Ledger
+from omicweave.schema import check
 from omicweave.views.align import align
 from omicweave.views.checks import check_cluster_count
 from omicweave.views.kinds import View, describe, ids_of
 
+_ARGUMENTS = {
+    "seed": {"type": "integer", "minimum": 0},
+    "clusters": {"type": ["integer", "null"], "minimum": 1},
+}
+
 
 def fuse(
     views: Mapping[str, Any],
-    method: str = "weave",
+    method: str = DEFAULT_METHOD,
     clusters: int | None = None,
     seed: int = 0,
     **options: Any,
@@ -42,7 +46,7 @@ def fuse(
     -------
     A `Fusion`, whose entities have the order and the index values in which they were given.
     """
-    method_named(method, options)  # a slip here should not wait for the views to be checked
+    method_named(method).completed(options)  # a slip here should not wait for the views to be checked
     fusion = fuse_aligned(align(views, ledger=Ledger()), method, clusters, seed, options)
     rows, index = as_given(views, fusion.labels.index)
     fusion.labels = fusion.labels.iloc[rows].set_axis(index)
@@ -60,20 +64,19 @@ def fuse_aligned(
     views: Mapping[str, View], method: str, clusters: int | None, seed: int, options: Mapping[str, Any]
 ) -> Fusion:
     """Fuse views that are already checked and in order."""
-    function = method_named(method, options)
-    require_count(method, "seed", seed, 0)
-    if clusters is not None:
-        require_count(method, "clusters", clusters, 1)
+    declared = method_named(method)
+    options = declared.completed(options)
+    check({"seed": seed, "clusters": clusters}, {"properties": _ARGUMENTS}, source="the call")
     entities = len(set().union(*map(ids_of, views.values())))
     check_cluster_count(clusters, entities)
-    require_findable(method, clusters)
-    require_room(method, describe(views), entities)
-    fusion = function(views, clusters=clusters, seed=seed, **options)
+    declared.require_feasible(describe(views), entities, clusters)
+    fusion = declared.run(views, clusters=clusters, seed=seed, **options)
+    fusion.options = options | fusion.options
     fusion.origin = Origin(views, options, fusion.labels)
     sizes = fusion.clusters
     if len(sizes) < (clusters or 0):
         fusion.notes.append(f"Only {len(sizes)} of the {clusters} clusters could be told apart.")
     if sizes["tiny"].any():
-        tiny = some(sizes.index[sizes["tiny"]], 10).replace("'", "")
+        tiny = some(sizes.index[sizes["tiny"]], 10, quote=False)
         fusion.notes.append(f"These clusters are tiny, and may be outliers rather than subtypes: {tiny}.")
     return fusion

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from omicweave.errors import InputError, some
-from omicweave.fusion.axes import AnchoredAxes, Placed, TableAxes
 from omicweave.fusion.caller import as_given
-from omicweave.fusion.classifier import Classifier
-from omicweave.fusion.space import Reduction, Scores, Space
+from omicweave.fusion.weave.classifier import Classifier
+from omicweave.fusion.weave.joint_space import Reduction, Scores, Space
+from omicweave.fusion.weave.view_axes import AnchoredAxes, Placed, TableAxes
 from omicweave.io.archive import Arrays, load_groups, save_groups
 from omicweave.ledger import Ledger
 from omicweave.preprocess.recipe import Recipe

@@ -13,6 +13,7 @@ from omicweave.views.kinds import View
 
 # A cluster is tiny below this many members, unless the clusters are small on average too.
 _TINY = 5
+_MOST_WEIGHED = 10
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Fusion:
     """What else is particular to the method, by name."""
     notes: list[str] = field(default_factory=list)
     """Sentences for the reader: approximations, and who was left out."""
+    options: dict[str, Any] = field(default_factory=dict)
+    """The method's options as they were used: with its defaults, and any value that it had to adjust."""
     origin: Origin | None = None
     learnt: Fit | None = None
 
@@ -81,3 +84,8 @@ class Fusion:
     def __repr__(self) -> str:
         sizes = ", ".join(map(str, self.clusters["size"]))
         return f"Fusion({self.method}: {len(self.labels):,} entities in clusters of {sizes})"
+
+
+def most_clusters(entities: int) -> int:
+    """The largest number of clusters that is weighed for this many entities when none is given."""
+    return min(_MOST_WEIGHED, max(entities // 2, 2))

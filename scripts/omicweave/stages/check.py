@@ -6,8 +6,7 @@ from typing import Any
 import pandas as pd
 
 from omicweave.comparison.cost import comparison_memory, require_comparable
-from omicweave.fusion.cost import fusion_bytes, require_room
-from omicweave.fusion.methods import METHODS, require_findable
+from omicweave.fusion.registry import METHODS, base_memory, method_named
 from omicweave.views.checks import check_cluster_count
 
 # Figures draw a bounded sample of a large study.
@@ -20,8 +19,7 @@ def check_analyses(settings: Mapping[str, Any], views: pd.DataFrame, members: pd
         require_comparable(route, views, _shared(members))
     for method in settings["methods"]:
         check_cluster_count(settings["clusters"], len(members))
-        require_findable(method, settings["clusters"])
-        require_room(method, views, len(members))
+        method_named(method).require_feasible(views, len(members), settings["clusters"])
 
 
 def step_sizes(views: pd.DataFrame, members: pd.DataFrame) -> pd.DataFrame:
@@ -29,8 +27,8 @@ def step_sizes(views: pd.DataFrame, members: pd.DataFrame) -> pd.DataFrame:
     needs = {
         f"compare/{route}": comparison_memory(route, views, _shared(members)) for route in ("mfa", "kernel")
     }
-    needs |= {f"fusion/{method}": fusion_bytes(method, views, len(members)) for method in METHODS}
-    needs["fusion/single_views"] = needs["evaluation"] = needs["fusion/weave"]
+    needs |= {f"fusion/{method}": method_named(method).memory(views, len(members)) for method in METHODS}
+    needs["fusion/single_views"] = needs["evaluation"] = base_memory(views, len(members))
     needs["figures"] = min(needs["fusion/snf"], _MOST_FOR_FIGURES)
     return (pd.Series(needs, name="megabytes").rename_axis("step") / 1e6).round(1).to_frame()
 

@@ -13,7 +13,7 @@ import pandas as pd
 from omicweave.evaluate.stability import LARGEST_SUBSAMPLE, SHARE, stability
 from omicweave.fusion.api import fuse_aligned
 from omicweave.fusion.coverage import all_entities
-from omicweave.fusion.methods import MOST_WEAVE_CLUSTERS, criterion, default_options, method_named
+from omicweave.fusion.registry import DEFAULT_METHOD, method_named
 from omicweave.fusion.result import Fusion
 from omicweave.io.archive import load_groups, load_views
 from omicweave.io.atomic import atomic_folder
@@ -22,18 +22,14 @@ from omicweave.preprocess.recipe import Recipe
 from omicweave.views.kinds import ids_of
 
 MOST_SINGLE_VIEWS = 24
-_NOT_OF_RESULTS = ("device", "progress")
 _EMBEDDING_AXES = 10
 _SIMILARITY_UP_TO = 5000
-# Training networks takes so much longer than the other methods that it gets fewer subsamples.
-_MOST_SUBSAMPLES = {"nglf": 5, "nglf_literal": 5}
 
 
 def fuse_study(folder: Path, method: str, settings: Mapping[str, Any]) -> None:
     """Write ``fusion/METHOD/`` from the study's prepared views."""
     views = load_views(folder / "prepared" / "views.npz")
     options = _options(settings, method)
-    options = default_options(method_named(method, options)) | options  # imports stay out of the timing
     start = time.perf_counter()
     fusion = fuse_aligned(views, method, settings["clusters"], settings["seed"], options)
     seconds = time.perf_counter() - start
@@ -41,7 +37,8 @@ def fuse_study(folder: Path, method: str, settings: Mapping[str, Any]) -> None:
     left_out = all_entities(views, None).difference(fusion.labels.index, sort=False)
     with atomic_folder(folder / "fusion" / method) as out:
         tables = _cluster_tables(fusion, len(left_out), settings) | _method_tables(fusion)
-        stated = [pair for pair in options.items() if pair[1] is not None and pair[0] not in _NOT_OF_RESULTS]
+        runtime = method_named(method).runtime_options
+        stated = [pair for pair in fusion.options.items() if pair[1] is not None and pair[0] not in runtime]
         tables["options"] = pd.DataFrame(stated, columns=["option", "value"], dtype=object)
         if len(left_out):
             tables["left_out"] = pd.DataFrame({"id": left_out})
@@ -65,15 +62,13 @@ def fuse_single_views(folder: Path, settings: Mapping[str, Any]) -> None:
         notes.append(
             f"{len(names)} of the {len(views):,} views, evenly spaced by name, were clustered alone."
         )
-    found = {}
+    found, options = {}, _options(settings, DEFAULT_METHOD)
+    most = method_named(DEFAULT_METHOD).most_clusters or settings["clusters"]
     for name in names:
-        clusters = settings["clusters"] and min(
-            settings["clusters"], len(ids_of(views[name])), MOST_WEAVE_CLUSTERS
-        )
-        alone = fuse_aligned(
-            {name: views[name]}, "weave", clusters, settings["seed"], _options(settings, "weave")
-        )
-        found[name] = alone.labels
+        clusters = settings["clusters"] and min(settings["clusters"], len(ids_of(views[name])), most)
+        found[name] = fuse_aligned(
+            {name: views[name]}, DEFAULT_METHOD, clusters, settings["seed"], options
+        ).labels
     with atomic_folder(folder / "fusion" / "single_views") as out:
         write_table(pd.concat(found, names=["view", "id"]).reset_index(), out / "labels.tsv")
         _write_notes(notes, out)
@@ -99,7 +94,8 @@ def _cluster_tables(fusion: Fusion, left_out: int, settings: Mapping[str, Any]) 
         "entities": len(labels),
         "left_out": left_out,
     }
-    if subsamples := min(settings["stability"], _MOST_SUBSAMPLES.get(fusion.method, settings["stability"])):
+    asked = settings["stability"]
+    if subsamples := min(asked, method_named(fusion.method).most_subsamples or asked):
         found = stability(fusion, subsamples, settings["seed"])
         labels["stability"], clusters["stability"] = found.entities, found.clusters
         summary |= {
@@ -117,7 +113,7 @@ def _method_tables(fusion: Fusion) -> dict[str, pd.DataFrame]:
     tables = {"embedding": without_noise(fusion.embedding.iloc[:, :_EMBEDDING_AXES]), **fusion.tables}
     if (evidence := fusion.evidence) is not None:
         chosen = evidence.index == evidence["score"].idxmax()
-        tables["evidence"] = evidence.assign(criterion=criterion(fusion.method), chosen=chosen)
+        tables["evidence"] = evidence.assign(criterion=method_named(fusion.method).criterion, chosen=chosen)
     if fusion.view_weights is not None:
         tables["view_weights"] = fusion.view_weights.to_frame()
     return tables

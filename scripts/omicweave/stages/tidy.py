@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from omicweave.fusion.methods import METHODS
+from omicweave.fusion.registry import METHODS
 from omicweave.io.atomic import remove
 
 _OF_FUSION = ("fusion/single_views", "evaluation", "clusters.tsv", "ari.tsv", "methods.tsv")

@@ -1,33 +1,11 @@
-"""Checking settings against a JSON schema, with messages that say what to change."""
+"""Faults of a config file that its schema cannot see."""
 
-import copy
-from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import yaml
-from jsonschema import Draft202012Validator, ValidationError
-from jsonschema.exceptions import best_match
 
-from omicweave.errors import InputError, some
-
-_TYPE_NAMES = {
-    "object": "a block of key: value lines",
-    "array": "a list such as [a, b]",
-    "string": "text (put it in quotes)",
-    "integer": "a whole number",
-    "number": "a number",
-    "boolean": "true or false",
-    "null": "nothing",
-}
-
-
-def check(settings: object, schema: Mapping[str, Any], place: str = "") -> None:
-    """Refuse settings that break the schema; `place` is where they stand in the config."""
-    if error := best_match(Draft202012Validator(schema).iter_errors(settings)):
-        where = ".".join(str(step) for step in [place, *error.absolute_path] if step != "")
-        raise InputError(f"In the config, {where or 'the top level'} {_fault(error)}")
+from omicweave.errors import InputError
 
 
 def refuse_repeated_keys(files: Iterable[str | Path]) -> None:
@@ -46,37 +24,3 @@ def refuse_repeated_keys(files: Iterable[str | Path]) -> None:
                         f"{first.start_mark.line + 1} and {key.start_mark.line + 1}. Rename or remove one."
                     )
                 waiting.append(value)
-
-
-def with_defaults(settings: Mapping[str, Any], schema: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings, with the schema's default wherever one is absent."""
-    filled = dict(settings)
-    for key, rule in schema.get("properties", {}).items():
-        if "default" in rule:
-            filled.setdefault(key, copy.deepcopy(rule["default"]))
-        if isinstance(filled.get(key), Mapping):
-            filled[key] = with_defaults(filled[key], rule)
-    return filled
-
-
-def _fault(error: ValidationError) -> str:
-    rule: Any = error.validator_value
-    given: Any = error.instance
-    if error.validator == "additionalProperties":
-        known = error.schema["properties"]
-        unknown = next(key for key in given if key not in known)
-        return f"has no setting {unknown!r}. {_suggestion(unknown, known)}"
-    if error.validator == "enum":
-        return f"cannot be {given!r}. {_suggestion(given, rule)}"
-    if error.validator == "required":
-        return f"needs {some(key for key in rule if key not in given)}. Add it."
-    if error.validator == "type":
-        wanted = " or ".join(_TYPE_NAMES[name] for name in ([rule] if isinstance(rule, str) else rule))
-        return f"is {'empty' if given is None else repr(given)}, and must be {wanted}."
-    return f"is not allowed: {error.message}. Change it."
-
-
-def _suggestion(given: object, choices: Iterable[object]) -> str:
-    names = [str(choice) for choice in choices]
-    close = get_close_matches(str(given).lower(), names, 1)
-    return f"Did you mean {close[0]!r}?" if close else f"Choose from {', '.join(names)}."

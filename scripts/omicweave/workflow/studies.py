@@ -9,8 +9,9 @@ from typing import Any
 import yaml
 
 from omicweave.errors import InputError
+from omicweave.fusion.registry import METHODS, method_named
 from omicweave.io.files import expand
-from omicweave.workflow.schema import check, with_defaults
+from omicweave.schema import check, with_defaults
 
 Settings = dict[str, Any]
 
@@ -36,6 +37,7 @@ def load_studies(config: Mapping[str, Any], folder: Path) -> Studies:
     An entry named like a built-in study changes its settings, or replaces it if it has views of its own.
     """
     schema, download_schemas = _load(folder / "schema.yaml"), _load(folder / "sources.schema.yaml")
+    _add_methods(schema["$defs"]["study"]["properties"])
     source_schemas = schema["$defs"]["sources"] | download_schemas
     studies = {path.stem: _load(path) for path in sorted((folder / "studies").glob("*.yaml"))}
     config = _with_text_keys(config)
@@ -80,6 +82,12 @@ def input_files(patterns: list[str], made_in: str | None = None) -> list[str]:
 
 def _load(path: Path) -> Settings:
     return yaml.load(path.read_text(encoding="utf-8"), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+
+
+def _add_methods(rules: Settings) -> None:
+    """Complete the rules of a study's settings from the registry. Each method fills in its own defaults."""
+    rules["methods"]["items"] = {"enum": list(METHODS)}
+    rules["options"]["properties"] = {name: method_named(name).schema for name in METHODS}
 
 
 def _with_text_keys(value: Any) -> Any:

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from omicweave.fusion.snf_products import WIDTH, first_product, second_product, zero_panels
-from omicweave.fusion.stand_ins import largest_in_rows, stand_ins
+from omicweave.fusion.imputation import largest_in_rows, stand_ins
+from omicweave.fusion.snf.products import WIDTH, first_product, second_product, zero_panels
 from omicweave.fusion.threads import Spread, spreading
 
 _PANELS_PER_TASK = 10

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 
 from omicweave.cluster.spectral import clusters_of_embedding, spectral_embedding, weigh_cluster_counts
-from omicweave.fusion.options import most_clusters
-from omicweave.fusion.result import Fusion
+from omicweave.fusion.result import Fusion, most_clusters
 from omicweave.geometry.points import on_axes
 
 

@@ -8,11 +8,11 @@ import pandas as pd
 from omicweave.cluster.ensemble import Ensemble, consensus, draw
 from omicweave.cluster.linkage import number_by_appearance
 from omicweave.errors import some
-from omicweave.fusion.classifier import Classifier
 from omicweave.fusion.coverage import partial_notes
 from omicweave.fusion.fit import Fit
 from omicweave.fusion.result import Fusion
-from omicweave.fusion.space import Reduction
+from omicweave.fusion.weave.classifier import Classifier
+from omicweave.fusion.weave.joint_space import Reduction
 from omicweave.geometry.points import on_axes
 from omicweave.views.kinds import View
 
@@ -27,18 +27,8 @@ _SLOPES = 3
 _HIGHEST_PRICE = 0.25
 
 
-def weave(views: Mapping[str, View], *, clusters: int | None, seed: int, scale: bool = True) -> Fusion:
-    """Reduce each view, weigh it by its agreement with the others, and cluster in their joint space.
-
-    Parameters
-    ----------
-    views
-        Views of any kind, which may cover different entities.
-    clusters
-        How many to find; ``None`` takes as many as raise the likelihood by more than their price.
-    scale
-        Whether to standardise the columns of tables.
-    """
+def weave(views: Mapping[str, View], *, clusters: int | None, seed: int, scale: bool) -> Fusion:
+    """Reduce each view, weigh it by its agreement with the others, and cluster in their joint space."""
     reduction = Reduction.of(views, scale=scale)
     ids = reduction.ids
     space, points = reduction.join(clusters or 1)

@@ -7,7 +7,7 @@ import numpy as np
 from omicweave.cluster.ensemble import draw
 from omicweave.cluster.linkage import cut, linkage_of_points
 from omicweave.cluster.mixture import Mixtures, k_means, normalise, one_hot, ridged_covariance
-from omicweave.fusion.space import Space
+from omicweave.fusion.weave.joint_space import Space
 
 _PARTS = (3, 9)
 _ENTITIES_PER_PART = 10

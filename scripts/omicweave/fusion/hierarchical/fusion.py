@@ -10,8 +10,7 @@ from omicweave.comparison.consensus import Consensus
 from omicweave.comparison.kernels import combined_kernel, scaled_kernel
 from omicweave.comparison.mfa import Mfa
 from omicweave.errors import InputError, some
-from omicweave.fusion.options import most_clusters, require_count
-from omicweave.fusion.result import Fusion
+from omicweave.fusion.result import Fusion, most_clusters
 from omicweave.geometry.base import Geometry, require_spread
 from omicweave.geometry.eigen import double_centre, positive_eigenpairs
 from omicweave.geometry.from_view import geometry_of
@@ -24,11 +23,9 @@ _EMBEDDING_AXES = 10
 
 
 def mfa(
-    views: Mapping[str, View], *, clusters: int | None, seed: int, axes: int | None = None, scale: bool = True
+    views: Mapping[str, View], *, clusters: int | None, seed: int, axes: int | None, scale: bool
 ) -> Fusion:
     """Cut Ward's tree of the entities on `axes` axes (all by default) of a multiple factor analysis."""
-    if axes is not None:
-        require_count("mfa", "axes", axes, 1)
     ids, geometries, notes = _shared(views, clusters, "mfa", scale)
     analysis = Mfa(geometries, axes)
     if analysis.is_truncated and axes is None:
@@ -36,9 +33,7 @@ def mfa(
     return _cut("mfa", analysis.consensus(ids), clusters, notes)
 
 
-def umkl(
-    views: Mapping[str, View], *, clusters: int | None, seed: int, weights: str = "full", scale: bool = True
-) -> Fusion:
+def umkl(views: Mapping[str, View], *, clusters: int | None, seed: int, weights: str, scale: bool) -> Fusion:
     """Cut Ward's tree of the views' combined kernel; `weights` is one of `comparison.umkl.METHODS`."""
     from omicweave.comparison.umkl import kernel_weights
 

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from omicweave.fusion.nglf_graphs import Competition
-from omicweave.fusion.nglf_loss import LEAST_SQUARE, LiteralLoss, smooth_loss
-from omicweave.fusion.nglf_network import DualNetwork, network_at, random_network
-from omicweave.fusion.nglf_optimisers import Adagrad, Adam
-from omicweave.fusion.nglf_samples import Samples
+from omicweave.fusion.nglf.graphs import Competition
+from omicweave.fusion.nglf.loss import LEAST_SQUARE, LiteralLoss, smooth_loss
+from omicweave.fusion.nglf.network import DualNetwork, network_at, random_network
+from omicweave.fusion.nglf.optimisers import Adagrad, Adam
+from omicweave.fusion.nglf.samples import Samples
 
 # The first layer chooses each centroid's samples. The other parameters move all centroids at once, and
 # learn at this share of the rate.

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from omicweave.errors import InputError
-from omicweave.fusion.axes import Reduced, reduce_view
-from omicweave.fusion.weights import view_weights
+from omicweave.fusion.weave.view_axes import Reduced, reduce_view
+from omicweave.fusion.weave.view_weights import view_weights
 from omicweave.geometry.eigen import positive_eigenpairs
 from omicweave.views.align import membership
 from omicweave.views.kinds import View, ids_of

@@ -10,11 +10,11 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from omicweave.errors import InputError
-from omicweave.fusion.nglf_graphs import Competition
-from omicweave.fusion.nglf_samples import Samples
-from omicweave.fusion.nglf_settings import Settings
-from omicweave.fusion.nglf_start import points_on_sphere, starting_mixtures
-from omicweave.fusion.nglf_training import Trainer, default_trainer, literal_trainer
+from omicweave.fusion.nglf.graphs import Competition
+from omicweave.fusion.nglf.samples import Samples
+from omicweave.fusion.nglf.settings import Settings
+from omicweave.fusion.nglf.start import points_on_sphere, starting_mixtures
+from omicweave.fusion.nglf.training import Trainer, default_trainer, literal_trainer
 from omicweave.fusion.threads import Spread, spreading
 from omicweave.geometry.from_view import geometry_of
 from omicweave.geometry.points import Points

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from omicweave.fusion.stand_ins import stand_ins
+from omicweave.fusion.imputation import stand_ins
 
 TERMS = ["separation", "quantization", "edges"]
 

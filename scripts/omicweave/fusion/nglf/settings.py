@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from omicweave.errors import InputError, some
-from omicweave.fusion.options import require_count, require_positive
 
 Centroids: TypeAlias = int | Mapping[str, int] | None
 Layers: TypeAlias = Sequence[int] | Mapping[str, Sequence[int]] | None
@@ -17,7 +16,7 @@ _PUBLISHED_LAYERS = (10, 10)
 class Settings:
     """The arguments of `nglf` or `nglf_literal`."""
 
-    method: str
+    is_literal: bool
     seed: int
     centroids: Centroids
     layers: Layers
@@ -29,30 +28,16 @@ class Settings:
     scale: bool
 
     @property
-    def is_literal(self) -> bool:
-        return self.method == "nglf_literal"
+    def method(self) -> str:
+        return "nglf_literal" if self.is_literal else "nglf"
 
     def check(self, views: Sequence[str]) -> None:
-        """Refuse a value that makes no sense, or one for a view that is not there."""
-        require_count(self.method, "epochs", self.epochs, 1)
-        require_count(self.method, "restarts", self.restarts, 1)
-        require_positive(self.method, "learning_rate", self.learning_rate)
+        """Refuse a value for a view that is not there."""
         for option, given in (("centroids", self.centroids), ("layers", self.layers)):
             if isinstance(given, Mapping) and (unknown := sorted(set(given) - set(views), key=str)):
                 raise InputError(
                     f"{self.method}: {option} names {some(unknown)}, but the views are {some(views, 20)}."
                 )
-        for view in views:
-            if (centroids := _of_view(self.centroids, view)) is not None:
-                require_count(self.method, "centroids", centroids, 2)
-            if (layers := _of_view(self.layers, view)) is None:
-                continue
-            if not isinstance(layers, list | tuple) or not layers:
-                raise InputError(
-                    f"{self.method}: set layers to a list of widths, such as [10, 10], not {layers!r}."
-                )
-            for width in layers:
-                require_count(self.method, "each of the layers", width, 1)
 
     def widths(self, view: str, samples: int, clusters: int) -> tuple[int, ...]:
         """The units of each dense layer of a view's network; the last are its centroids."""

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from omicweave.fusion.nglf_samples import Samples
+from omicweave.fusion.nglf.samples import Samples
 
 _VARIANCE_FLOOR = 1e-5
 _RIDGE = 1e-6
