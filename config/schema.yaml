@@ -90,9 +90,12 @@ $defs:
       modality: {type: string}
       weights: {enum: [length, strength, ignore]}
       # Preprocessing and building: docs/preprocessing.md
-      transform: {enum: [none, log2, log_cpm, log_library, log_normalized, vst]}
+      transform: {}   # one of omicweave.preprocess.transforms.TRANSFORMS
       missing: {enum: [mean, drop_features, drop_samples, refuse]}
       keep_features: {$ref: "#/$defs/features"}
+      exclude_features: {$ref: "#/$defs/features"}
+      min_mean: {type: number}
+      variable_fdr: {type: number, exclusiveMinimum: 0, maximum: 1}
       top_features: {$ref: "#/$defs/count"}
       build: {enum: [tree, network]}
       linkage: {enum: [ward, complete, average, single]}
@@ -101,9 +104,6 @@ $defs:
       annotations: {$ref: "#/$defs/path"}
       size_factors: {type: string}
       exclude_samples: {type: string}
-      exclude_features: {$ref: "#/$defs/features"}
-      min_mean: {type: number}
-      variable_fdr: {type: number, exclusiveMinimum: 0, maximum: 1}
       top_markers: {$ref: "#/$defs/count"}
       contrast: {enum: [mean, sum]}
       skip_groups: {$ref: "#/$defs/names"}
@@ -111,9 +111,6 @@ $defs:
       annotations: [split_by]
       size_factors: [split_by]
       exclude_samples: [split_by]
-      exclude_features: [split_by]
-      min_mean: [split_by]
-      variable_fdr: [split_by]
       top_markers: [split_by]
       contrast: [top_markers]
       skip_groups: [split_by]

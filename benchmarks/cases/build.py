@@ -62,7 +62,7 @@ def cut(folder):
 def write_path(folder, name, values, penalties=None):
     import numpy as np
 
-    from omicweave.build.lasso_path import default_penalties
+    from omicweave.build.lasso import default_penalties
 
     correlation = np.corrcoef(values, rowvar=False)
     correlation = (correlation + correlation.T) / 2
@@ -97,7 +97,7 @@ def write_subtypes(folder, size):
 def lasso(folder):
     import numpy as np
 
-    from omicweave.build.lasso_path import lasso_path
+    from omicweave.build.lasso import lasso_path
 
     correlations = [np.fromfile(file) for file in sorted(folder.glob("correlation_*"))]
     correlations = [values.reshape(round(len(values) ** 0.5), -1) for values in correlations]

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from omicweave.build import lasso_path as module
-from omicweave.build.lasso_network import network_from_table
-from omicweave.build.lasso_path import default_penalties, lasso_path
+from omicweave.build import lasso as module
+from omicweave.build.lasso import default_penalties, lasso_path
+from omicweave.build.networks import network_from_table
 from omicweave.errors import InputError
 from omicweave.ledger import Ledger
 

@@ -8,8 +8,8 @@ from scipy import sparse, stats
 
 from omicweave.errors import InputError
 from omicweave.ledger import Ledger
-from omicweave.preprocess.gene_variance import means_and_variances, model_gene_variance
-from omicweave.preprocess.moderated_t import moderated_t
+from omicweave.preprocess.gene_variance import model_gene_variance
+from omicweave.preprocess.moderated_t import group_moments, moderated_t
 from omicweave.preprocess.ranking import false_discovery_rates
 from omicweave.preprocess.recipe import Recipe
 
@@ -80,7 +80,8 @@ def test_moderated_t_of_one_feature_is_students_on_its_known_values():
 def test_gene_variance(counts, reference, holder):
     expected = read(reference / "statistics" / "model_gene_var.tsv")
     logs = holder(fit(counts, "log_library")[1].to_numpy())
-    tests = model_gene_variance(*means_and_variances(logs), name="rna")
+    _, (means,), (squares,) = group_moments(logs, np.zeros(len(counts), dtype=int))
+    tests = model_gene_variance(means, squares / (len(counts) - 1), name="rna")
     assert_allclose(tests["technical"], expected["tech"], rtol=1e-5)
     assert_allclose(tests["fdr"], expected["fdr"], atol=1e-5)
 

@@ -13,8 +13,10 @@ from omicweave.cluster.linkage import (
 )
 from omicweave.errors import InputError, some
 from omicweave.limits import require_memory
-from omicweave.preprocess.blocks import blocks
-from omicweave.preprocess.checks import checked_table, require_choice
+from omicweave.preprocess.blocks import Matrix, blocks, dense
+from omicweave.preprocess.groups import Groups
+from omicweave.preprocess.measurements import checked_table
+from omicweave.preprocess.options import require_choice
 from omicweave.views.encoding import Encoding, is_categorical
 from omicweave.views.order import natural
 from omicweave.views.tree import Tree
@@ -35,7 +37,15 @@ def tree_from_table(table: pd.DataFrame, *, linkage: str = "ward", name: str = "
     return Tree.from_linkage(linkage_of_points(points, linkage), table.index)
 
 
-def tree_of_columns(values: np.ndarray | sparse.csr_array, ids: pd.Index, *, linkage: str, name: str) -> Tree:
+def trees_of_groups(groups: Groups, *, linkage: str = "ward") -> dict[str, Tree]:
+    """Each group's tree of the features."""
+    return {
+        group: tree_of_columns(groups.values_of(group), groups.features, linkage=linkage, name=group)
+        for group in groups.used
+    }
+
+
+def tree_of_columns(values: Matrix, ids: pd.Index, *, linkage: str, name: str) -> Tree:
     """The tree whose leaves are the columns of a matrix. A tall sparse one is never dense as a whole."""
     rows, leaves = values.shape
     _require_workable(leaves, rows, linkage, name)
@@ -46,11 +56,6 @@ def tree_of_columns(values: np.ndarray | sparse.csr_array, ids: pd.Index, *, lin
         block = dense(values[part])
         gram += block.T @ block
     return Tree.from_linkage(linkage_of_gram(gram, linkage), ids)
-
-
-def dense(values: np.ndarray | sparse.csr_array) -> np.ndarray:
-    """The matrix as an array."""
-    return values if isinstance(values, np.ndarray) else values.toarray()
 
 
 def _require_workable(leaves: int, dimensions: int, linkage: str, name: str) -> None:

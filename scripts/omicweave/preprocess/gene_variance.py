@@ -8,17 +8,10 @@ import pandas as pd
 
 from omicweave.errors import InputError
 from omicweave.preprocess.lowess import weighted_lowess, weighted_median
-from omicweave.preprocess.moderated_t import group_moments
 from omicweave.preprocess.ranking import false_discovery_rates
 
 _LEAST_MEAN, _FEWEST_GENES = 0.1, 10
 _MAD_TO_SD = 1.4826
-
-
-def means_and_variances(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's mean and variance (divisor n - 1), for a dense or a sparse CSR array."""
-    _, means, squares = group_moments(values, np.zeros(values.shape[0], dtype=int))
-    return means[0], squares[0] / (values.shape[0] - 1)
 
 
 def model_gene_variance(means: np.ndarray, variances: np.ndarray, *, name: str) -> pd.DataFrame:

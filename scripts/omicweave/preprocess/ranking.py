@@ -15,9 +15,8 @@ def highest(scores: np.ndarray, names: pd.Index, count: int) -> np.ndarray:
 
 def false_discovery_rates(p_values: np.ndarray) -> np.ndarray:
     """Benjamini and Hochberg's adjusted p-values; NaN stays NaN and is not counted as a test."""
-    tested = np.count_nonzero(~np.isnan(p_values))
-    order = np.argsort(p_values)[:tested]
-    rates = np.full(len(p_values), np.nan)
-    scaled = p_values[order] * tested / np.arange(1, tested + 1)
-    rates[order] = np.minimum.accumulate(scaled[::-1])[::-1]
+    from scipy.stats import false_discovery_control
+
+    rates, tested = np.full(len(p_values), np.nan), ~np.isnan(p_values)
+    rates[tested] = false_discovery_control(p_values[tested])
     return rates

@@ -4,16 +4,23 @@ The profile, one count for each feature, is all that is learnt, so new samples g
 scale of the old. Counts have samples in rows, and NaN for gaps.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
-from omicweave.preprocess.blocks import blocks
+from omicweave.preprocess.blocks import Matrix, blocks
+
+Note = Callable[[str], None]
+"""Tells the user why a transform departs from its usual course."""
 
 # A median over fewer features than this would follow those features, not the depth.
 _FEWEST_COMPLETE = 10
 
 
-def mean_profile(counts: np.ndarray) -> np.ndarray:
+def mean_profile(counts: Matrix, note: Note) -> np.ndarray:
     """The mean count of each feature."""
+    if not isinstance(counts, np.ndarray):
+        return np.ones(counts.shape[0]) @ counts / counts.shape[0]
     profile = np.empty(counts.shape[1])
     for part in blocks(counts.shape[1], len(counts)):
         present = ~np.isnan(block := counts[:, part])
@@ -21,8 +28,16 @@ def mean_profile(counts: np.ndarray) -> np.ndarray:
     return profile
 
 
-def library_factors(counts: np.ndarray, profile: np.ndarray) -> np.ndarray:
+def million_profile(counts: Matrix, note: Note) -> np.ndarray:
+    """The mean counts per million."""
+    profile = mean_profile(counts, note)
+    return profile * (1e6 / profile.sum())
+
+
+def library_factors(counts: Matrix, profile: np.ndarray) -> np.ndarray:
     """Each sample's total, over the profile's total for the features that the sample has."""
+    if not isinstance(counts, np.ndarray):
+        return counts @ np.ones(len(profile)) / profile.sum()
     totals, expected = np.zeros(len(counts)), np.zeros(len(counts))
     for part in blocks(counts.shape[1], len(counts)):
         present = ~np.isnan(block := counts[:, part])
@@ -31,11 +46,10 @@ def library_factors(counts: np.ndarray, profile: np.ndarray) -> np.ndarray:
     return np.divide(totals, expected, out=np.zeros_like(totals), where=expected > 0)
 
 
-def geometric_profile(counts: np.ndarray) -> tuple[np.ndarray, bool]:
+def geometric_profile(counts: np.ndarray, note: Note) -> np.ndarray:
     """DESeq2's reference: the geometric mean of each feature that is never zero, 0 for the rest.
 
-    Where hardly any feature is free of zeros, DESeq2's ``poscounts`` reference is used instead: a
-    zero counts as 1. The second value says whether that happened.
+    Where hardly any feature is free of zeros, DESeq2's ``poscounts`` reference is used: a zero counts as 1.
     """
     samples, features = counts.shape
     log_means, positive, present = np.empty(features), np.empty(features), np.empty(features)
@@ -46,9 +60,10 @@ def geometric_profile(counts: np.ndarray) -> tuple[np.ndarray, bool]:
     means = np.exp(log_means / present.clip(1))
     complete = positive == samples
     if complete.sum() >= min(_FEWEST_COMPLETE, np.count_nonzero(positive) / 2):
-        return means * complete, False
+        return means * complete
+    note("nearly every feature has a zero, so ratios are taken over positive counts")
     profile = means * (positive > 0)
-    return profile * np.exp(np.log(ratio_factors(counts, profile)).mean()), True
+    return profile * np.exp(np.log(ratio_factors(counts, profile)).mean())
 
 
 def ratio_factors(counts: np.ndarray, profile: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ Counts are taken as negative binomial, with a dispersion that follows ``asymptot
 import numpy as np
 
 from omicweave.preprocess.blocks import blocks
+from omicweave.preprocess.size_factors import Note
 
 # As in DESeq2's `vst`, the trend is fitted on this many genes, spread evenly over those above a mean.
 _TREND_GENES, _LEAST_MEAN = 1000, 5
@@ -20,7 +21,7 @@ def stabilise(normalised: np.ndarray, asymptote: float, extra: float) -> np.ndar
     return 2 * np.log2(np.sqrt(scaled) + np.sqrt(scaled + (1 + extra))) - np.log2(4 * asymptote)
 
 
-def dispersion_trend(counts: np.ndarray, factors: np.ndarray) -> tuple[float, float]:
+def dispersion_trend(counts: np.ndarray, factors: np.ndarray, note: Note) -> tuple[float, float]:
     """The asymptote and the extra Poisson term, from the genes without gaps.
 
     If dispersion does not fall with the mean, the trend is flat: the mean dispersion, and 0.
@@ -38,9 +39,10 @@ def dispersion_trend(counts: np.ndarray, factors: np.ndarray) -> tuple[float, fl
     for part in blocks(len(genes), len(counts)):
         dispersions[part] = _dispersions(counts[:, genes[part]].T.astype(np.float64, order="C"), factors)
     used = dispersions > _LEAST_DISPERSION
-    if not used.any():
-        return _LEAST_DISPERSION, 0.0
-    return _falling_trend(means[genes][used], dispersions[used]) or (float(dispersions[used].mean()), 0.0)
+    if used.any() and (trend := _falling_trend(means[genes][used], dispersions[used])):
+        return trend
+    note("dispersion does not fall with the mean, so one dispersion serves all features")
+    return float(dispersions[used].mean()) if used.any() else _LEAST_DISPERSION, 0.0
 
 
 def _dispersions(counts: np.ndarray, factors: np.ndarray) -> np.ndarray:

@@ -2,23 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from omicweave.build.options import GroupOptions
 from omicweave.errors import InputError, some
 from omicweave.io.annotations import read_clinical
 from omicweave.io.options import OPTION_NAMES
 from omicweave.io.read import read
 from omicweave.io.tables.containers import read_cells
 from omicweave.ledger import Ledger
+from omicweave.preprocess.groups import OPTIONS as _GROUP_KEYS
+from omicweave.preprocess.recipe import OPTIONS as _RECIPE_KEYS
 from omicweave.preprocess.recipe import Recipe
 from omicweave.views.kinds import View, kind_of
 
-_RECIPE_KEYS = ("transform", "missing", "keep_features", "top_features")
 _BUILD_KEYS = ("build", "linkage")
 
 
@@ -49,7 +48,7 @@ class ViewMaker:
             from omicweave.build.trees import tree_from_table
 
             return tree_from_table(table, name=name, **_chosen(spec, ("linkage",)))
-        from omicweave.build.lasso_network import network_from_table
+        from omicweave.build.networks import network_from_table
 
         network, path = network_from_table(table, name=name, ledger=self.ledger)
         self.details["lasso_paths"].append(path.assign(view=name))
@@ -70,7 +69,7 @@ class ViewMaker:
             data = read(
                 spec["path"], "table", ledger=self.ledger, known_ids=known_ids, **_reader_options(spec)
             )
-        options = _chosen(spec, tuple(field.name for field in fields(GroupOptions)))
+        options = _chosen(spec, (*_GROUP_KEYS, "linkage"))
         made = views_by_group(
             data, name=entry, split_by=column, annotations=annotations, ledger=self.ledger, **options
         )

@@ -11,6 +11,7 @@ import yaml
 from omicweave.errors import InputError
 from omicweave.fusion.registry import METHODS, method_named
 from omicweave.io.files import expand
+from omicweave.preprocess.transforms import TRANSFORMS
 from omicweave.schema import check, with_defaults
 
 Settings = dict[str, Any]
@@ -38,6 +39,7 @@ def load_studies(config: Mapping[str, Any], folder: Path) -> Studies:
     """
     schema, download_schemas = _load(folder / "schema.yaml"), _load(folder / "sources.schema.yaml")
     _add_methods(schema["$defs"]["study"]["properties"])
+    schema["$defs"]["view"]["properties"]["transform"]["enum"] = list(TRANSFORMS)
     source_schemas = schema["$defs"]["sources"] | download_schemas
     studies = {path.stem: _load(path) for path in sorted((folder / "studies").glob("*.yaml"))}
     config = _with_text_keys(config)

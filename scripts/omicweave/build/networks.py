@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from omicweave.build.lasso_path import FINE_STEPS, STEPS_PER_DECADE, default_penalties, lasso_path
+from omicweave.build.lasso import FINE_STEPS, STEPS_PER_DECADE, default_penalties, lasso_path
 from omicweave.errors import InputError, some
 from omicweave.ledger import Ledger
 from omicweave.limits import require_memory
-from omicweave.preprocess.checks import checked_table
+from omicweave.preprocess.blocks import dense
+from omicweave.preprocess.groups import Groups
+from omicweave.preprocess.measurements import checked_table
 from omicweave.views.encoding import CONSTANT, is_categorical
 from omicweave.views.network import Network
 from omicweave.views.order import natural
@@ -48,6 +50,15 @@ def network_from_table(table: pd.DataFrame, *, name: str, ledger: Ledger) -> tup
     nodes = table.index[varies]
     sources, targets = np.nonzero(adjacent)
     return Network.from_edges(nodes[sources], nodes[targets], table.index), path
+
+
+def networks_of_groups(groups: Groups, *, ledger: Ledger) -> tuple[dict[str, Network], pd.DataFrame]:
+    """Each group's network of the features, and all their paths under a first column, group."""
+    networks, paths = {}, {}
+    for group in groups.used:
+        table = pd.DataFrame(dense(groups.values_of(group)).T, index=groups.features)
+        networks[group], paths[group] = network_from_table(table, name=group, ledger=ledger)
+    return networks, pd.concat(paths, names=["group"]).reset_index("group").reset_index(drop=True)
 
 
 def _require_workable(table: pd.DataFrame, name: str) -> None:

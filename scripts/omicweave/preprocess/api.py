@@ -1,0 +1,31 @@
+"""The entry point of preprocessing."""
+
+from typing import Any
+
+import pandas as pd
+
+from omicweave.ledger import Ledger
+from omicweave.preprocess.options import TableOptions
+from omicweave.preprocess.recipe import Recipe
+from omicweave.views.align import align
+
+
+def prepare(table: Any, **options: Any) -> pd.DataFrame:
+    """A DataFrame (samples in rows) or an AnnData, as a study would analyse it.
+
+    The options are a view's keys: `missing`, `transform`, `keep_features`, `exclude_features`, `min_mean`,
+    `variable_fdr` and `top_features`. The rows keep their order and index, less those that are dropped.
+
+    Examples
+    --------
+    >>> import omicweave as ow, pandas as pd
+    >>> counts = pd.DataFrame({"TP53": [0, 3, 15], "ACTB": [9, 9, 9]}, index=[30, 10, 20])
+    >>> ow.prepare(counts, transform="log2").to_dict()
+    {'TP53': {30: 0.0, 10: 2.0, 20: 4.0}}
+    """
+    TableOptions.checked("table", options)  # a slip here should not wait for the table to be checked
+    aligned = align({"table": table}, ledger=Ledger())["table"]
+    _, prepared = Recipe.fit(aligned, name="table", ledger=Ledger(), **options)
+    given = table.index if isinstance(table, pd.DataFrame) else table.obs_names
+    rows = prepared.index.get_indexer([str(value) for value in given])
+    return prepared.iloc[rows[rows >= 0]].set_axis(given[rows >= 0], copy=False)
