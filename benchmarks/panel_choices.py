@@ -19,7 +19,7 @@ GRID = {
     "omicweave.fusion.weave.joint_space.VIEW_AXES": (15, 20, 30),
     "omicweave.fusion.weave.joint_space.JOINT_AXES_PER_ROOT": (1.0, 1.5, 2.0),
     "omicweave.cluster.mixture.RIDGE": (1.0, 1.5, 2.0),
-    "omicweave.fusion.weave.view_weights.SHARPNESS": (1.0, 1.5, 2.0),
+    "omicweave.fusion.weave.joint_space.SHARPNESS": (1.0, 1.5, 2.0),
 }
 SEEDS = 5
 

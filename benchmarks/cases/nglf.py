@@ -18,18 +18,17 @@ def epoch(folder):
     from contextlib import ExitStack
 
     import numpy as np
-    import torch
 
-    from omicweave.fusion.nglf.samples import Samples
+    from omicweave.fusion.nglf.fusion import repeatable_arithmetic
+    from omicweave.fusion.nglf.network import Samples
     from omicweave.fusion.nglf.training import literal_trainer
-    from omicweave.fusion.nglf.views import repeatable_arithmetic
     from omicweave.geometry.points import Points
 
     points = np.load(folder / "matrix.npy")
     distances = Points(points).distances()
     threads = ExitStack()
-    samples = Samples(points, torch.device("cpu"), threads.enter_context(repeatable_arithmetic()))
-    trainer = literal_trainer(samples, distances, LAYERS, CENTROIDS, 0.01, np.random.default_rng(0))
+    samples = Samples(points, "cpu", threads.enter_context(repeatable_arithmetic()))
+    trainer = literal_trainer(samples, distances, (*LAYERS, CENTROIDS), 0.01, np.random.default_rng(0))
     return lambda: (trainer.epoch(), threads)  # the threads live as long as the call
 
 
@@ -44,8 +43,10 @@ def plain_epoch(folder):
 
 
 def _fit(views, method, **options):
+    import torch._dynamo  # noqa: F401 (what torch.optim would import inside the timing)
+
     import omicweave as ow
-    import omicweave.fusion.nglf.views
+    import omicweave.fusion.nglf.fusion
 
     return lambda: ow.fuse(views, method, clusters=CENTROIDS, **options)
 

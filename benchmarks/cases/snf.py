@@ -50,7 +50,7 @@ def study_of(folder, method):
 
 
 def _affinities(folder):
-    from omicweave.fusion.snf.affinity import affinity_of_distances
+    from omicweave.fusion.snf.fusion import affinity_of_distances
     from omicweave.geometry.from_view import geometry_of
 
     tables = read_tables(folder).values()

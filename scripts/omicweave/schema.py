@@ -64,6 +64,8 @@ def _fault(error: ValidationError) -> str:
         return f"has no setting {unknown!r}. {_suggestion(unknown, known)}"
     if error.validator == "enum":
         return f"cannot be {given!r}. {_suggestion(given, rule)}"
+    if error.validator == "pattern" and "examples" in error.schema:
+        return f"cannot be {given!r}. Use a value such as {some(error.schema['examples'])}."
     if error.validator == "required":
         return f"needs {some(key for key in rule if key not in given)}. Add it."
     if error.validator == "type":

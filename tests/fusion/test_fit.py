@@ -98,14 +98,14 @@ def test_faulty_new_samples_are_named(split):
             fusion.predict(views)
 
 
-@pytest.mark.filterwarnings("ignore::ResourceWarning")  # NumPy leaves a damaged archive open
 def test_files_that_are_not_readable_fits_are_refused(split, tmp_path):
     split[0].save(whole := tmp_path / "fit.npz")
     (tmp_path / "cut").write_bytes(whole.read_bytes()[:2000])
     (tmp_path / "text").write_text("id\tcluster\n")
     for name in ("cut", "text", "absent"):
-        with pytest.raises(ow.InputError, match="cannot be opened"):
+        with pytest.raises(ow.InputError, match=f"{name} cannot be read as a fit") as refusal:
             ow.load_fit(tmp_path / name)
+        assert "pickle" not in str(refusal.value)
     groups = load_groups(whole)
     groups["omicweave fit"]["version"] = np.array(2)
     save_groups(groups, whole)

@@ -11,13 +11,10 @@ import omicweave as ow
 from cohorts import cohort
 from omicweave.cluster.agreement import adjusted_rand
 from omicweave.fusion.nglf.loss import LiteralLoss, smooth_loss
-from omicweave.fusion.nglf.network import network_at
-from omicweave.fusion.nglf.optimisers import Adam
-from omicweave.fusion.nglf.samples import Samples
-from omicweave.fusion.nglf.start import starting_mixtures
-from omicweave.fusion.nglf.training import default_trainer, literal_trainer
+from omicweave.fusion.nglf.network import Samples, network_at
+from omicweave.fusion.nglf.training import default_trainer, literal_trainer, starting_mixtures
 
-CPU = torch.device("cpu")
+CPU = "cpu"
 both = pytest.mark.parametrize("method", ["nglf", "nglf_literal"])
 
 
@@ -39,7 +36,7 @@ def test_literal_epochs_equal_the_plain_formulas():
     points = cohort(features=2100, effect=2)[0]["a"].to_numpy()
     points = points - points.mean(axis=0) + np.linspace(-0.3, 0.3, 60)[:, None]
     trainer = literal_trainer(
-        Samples(points, CPU), squareform(pdist(points)), (10, 8), 4, 0.01, np.random.default_rng(1)
+        Samples(points, CPU), squareform(pdist(points)), (10, 8, 4), 0.01, np.random.default_rng(1)
     )
     plain_nglf = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "plain_nglf.py"))["PlainNglf"]
     plain = plain_nglf(torch.from_numpy(points).float(), (10, 8), 4)
@@ -53,16 +50,12 @@ def test_literal_epochs_equal_the_plain_formulas():
     torch.testing.assert_close(centroids, plain.network(plain.transposed).T, atol=1e-2, rtol=1e-2)
 
 
-def test_adam_equals_torch():
-    ours, theirs = torch.arange(5.0), torch.arange(5.0, requires_grad=True)
-    adam, reference = Adam([ours], [0.1], epochs=8), torch.optim.Adam([theirs], lr=0.1)
-    schedule = torch.optim.lr_scheduler.LinearLR(reference, 1, 0, total_iters=8)
-    for _ in range(8):
-        adam.step([ours.cos()])
-        theirs.grad = theirs.detach().cos()
-        reference.step()
-        schedule.step()
-    torch.testing.assert_close(ours, theirs.detach())
+def test_the_default_rates_fall_linearly_to_zero(points):
+    trainer, rates = default_trainer(Samples(points, CPU), (10, 10), mixtures_of(points), 0.6, 4), []
+    trainer.run(4, lambda: rates.append(trainer.optimiser.param_groups[0]["lr"]))
+    np.testing.assert_allclose(rates, [0.0075, 0.005, 0.0025, 0])
+    trained = [parameter for group in trainer.optimiser.param_groups for parameter in group["params"]]
+    assert set(map(id, trained)) == set(map(id, trainer.network.parameters))
 
 
 @pytest.mark.parametrize("layers", [(10, 10), (10,), (23, 12, 17)])
@@ -102,10 +95,9 @@ def test_default_training_stays_on_its_device(points):
     """The meta device has shapes but no values, and like a GPU refuses tensors from the CPU."""
     trainer = default_trainer(Samples(points, CPU), (10, 10), mixtures_of(points), 0.2, 3)
     meta = torch.device("meta")
-    trainer.samples = Samples(points, meta)
+    trainer.samples = Samples(points, "meta")
     for parameter in trainer.network.parameters:
         torch.utils.swap_tensors(parameter, parameter.detach().to(meta).requires_grad_())
-    trainer.optimiser = Adam(trainer.network.parameters, [0.1] * 8, 3)
     assert [(part.device, *part.shape) for part in trainer.epoch()] == [(meta, 4, 3), (meta, 4, 5, 60)]
 
 
@@ -175,6 +167,7 @@ def test_progress_shows_when_asked_and_not_in_a_log(views, capsys):
         ({"centroids": 1}, "centroids .* minimum of 2"),
         ({"epochs": 0}, "epochs .* minimum of 1"),
         ({"learning_rate": -1}, "learning_rate .* minimum of 0"),
+        ({"device": "gpu"}, "device cannot be 'gpu'. Use a value such as 'auto', 'cpu'"),
         ({"device": "cuda:99"}, "no device 'cuda:99'"),
     ],
 )

@@ -9,9 +9,9 @@ import omicweave as ow
 from cohorts import cohort
 from omicweave.cluster.agreement import adjusted_rand
 from omicweave.cluster.spectral import labels_by_rotation, spectral_embedding
-from omicweave.fusion.imputation import stand_ins
-from omicweave.fusion.snf.affinity import affinity_of_distances
+from omicweave.fusion.similarity_graph import imputation_weights
 from omicweave.fusion.snf.diffusion import fuse_affinities
+from omicweave.fusion.snf.fusion import affinity_of_distances
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +95,9 @@ def test_partial_views_equal_dense_products_with_their_stand_ins():
     for graph, affinity, rows in zip(graphs, affinities, places, strict=True):
         graph[np.ix_(rows, rows)] = normalised(affinity)
     mixtures = [
-        stand_ins(view, places, lambda of, rows, columns: graphs[of][np.ix_(rows, columns)]).toarray()
+        imputation_weights(
+            view, places, lambda of, rows, columns: graphs[of][np.ix_(rows, columns)]
+        ).toarray()
         for view in range(3)
     ]
     moves = [mixture @ nearest_of(graph, 5) for mixture, graph in zip(mixtures, graphs, strict=True)]

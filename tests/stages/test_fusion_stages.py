@@ -113,3 +113,9 @@ def test_a_clinical_variable_is_tested_by_its_values_whatever_its_name(tmp_path)
     tests = read_table(tmp_path / "evaluation/clinical.tsv", index="variable")
     assert tests["kind"].to_dict() == {"dose": "numeric", "target": "numeric", "smoker": "categorical"}
     assert tests.loc["target", "p_value"] == tests.loc["dose", "p_value"] < 0.01
+
+
+def test_options_are_written_as_they_were_used(tmp_path):
+    run_stages(tmp_path, cohort(sizes=(6, 6))[0], SETTINGS | {"methods": ["snf"], "stability": 0})
+    options = read_table(tmp_path / "fusion/snf/options.tsv", index="option", text=True)["value"]
+    assert options.to_dict() == {"neighbours": "6", "sigma": "0.5", "steps": "20", "scale": "True"}

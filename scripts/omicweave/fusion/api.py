@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from omicweave.errors import some
-from omicweave.fusion.caller import as_given
+from omicweave.fusion.devices import working_device
 from omicweave.fusion.registry import DEFAULT_METHOD, method_named
 from omicweave.fusion.result import Fusion, Origin
 from omicweave.ledger import Ledger
 from omicweave.schema import check
-from omicweave.views.align import align
+from omicweave.views.align import align, original_order
 from omicweave.views.checks import check_cluster_count
 from omicweave.views.kinds import View, describe, ids_of
 
@@ -45,10 +45,18 @@ def fuse(
     Returns
     -------
     A `Fusion`, whose entities have the order and the index values in which they were given.
+
+    Examples
+    --------
+    >>> import omicweave as ow, pandas as pd
+    >>> mrna = pd.DataFrame({"TP53": [1, 2, 3, 11, 12, 13]}, index=list("abcdef"))
+    >>> protein = pd.DataFrame({"p53": [5, 6, 21, 22, 23]}, index=list("bcdef"))
+    >>> ow.fuse({"mrna": mrna, "protein": protein}, clusters=2).labels.to_dict()
+    {'a': 1, 'b': 1, 'c': 1, 'd': 2, 'e': 2, 'f': 2}
     """
     method_named(method).completed(options)  # a slip here should not wait for the views to be checked
     fusion = fuse_aligned(align(views, ledger=Ledger()), method, clusters, seed, options)
-    rows, index = as_given(views, fusion.labels.index)
+    rows, index = original_order(views, fusion.labels.index)
     fusion.labels = fusion.labels.iloc[rows].set_axis(index)
     fusion.embedding = fusion.embedding.iloc[rows].set_axis(index)
     if fusion.confidence is not None:
@@ -70,8 +78,12 @@ def fuse_aligned(
     entities = len(set().union(*map(ids_of, views.values())))
     check_cluster_count(clusters, entities)
     declared.require_feasible(describe(views), entities, clusters)
+    notes: list[str] = []
+    if declared.can_use_gpu:
+        options["device"], notes = working_device(options["device"])
     fusion = declared.run(views, clusters=clusters, seed=seed, **options)
     fusion.options = options | fusion.options
+    fusion.notes += notes
     fusion.origin = Origin(views, options, fusion.labels)
     sizes = fusion.clusters
     if len(sizes) < (clusters or 0):

@@ -5,20 +5,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 import pandas as pd
 
 from omicweave.errors import InputError, some
-from omicweave.fusion.caller import as_given
 from omicweave.fusion.weave.classifier import Classifier
-from omicweave.fusion.weave.joint_space import Reduction, Scores, Space
-from omicweave.fusion.weave.view_axes import AnchoredAxes, Placed, TableAxes
+from omicweave.fusion.weave.joint_space import JointSpace, Reduction, Scores
+from omicweave.fusion.weave.view_axes import AnchoredAxes, Placed, TableAxes, ViewAxes
 from omicweave.io.archive import Arrays, load_groups, save_groups
+from omicweave.io.files import reading
 from omicweave.ledger import Ledger
 from omicweave.preprocess.recipe import Recipe
 from omicweave.preprocess.transforms import Transform
+from omicweave.views.align import original_order
 from omicweave.views.checks import tidy_table
 from omicweave.views.encoding import Encoding
 from omicweave.views.kinds import View, as_view, ids_of, kind_of
@@ -33,19 +34,23 @@ NOVEL = 1.5
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Fit:
-    """Everything between a new sample's measurements and its cluster."""
+    """Everything between a new sample's measurements and its cluster.
+
+    Examples
+    --------
+    >>> import omicweave as ow, pandas as pd
+    >>> mrna = pd.DataFrame({"TP53": [1, 2, 3, 11, 12, 13]})
+    >>> fit = ow.fuse({"mrna": mrna}, clusters=2).fit
+    >>> fit.predict({"mrna": pd.DataFrame({"TP53": [12, 2]})})["cluster"].tolist()
+    [2, 1]
+    """
 
     method: str
-    axes: dict[str, TableAxes | AnchoredAxes]
-    space: Space
+    axes: dict[str, ViewAxes]
+    space: JointSpace
     classifier: Classifier
     recipes: dict[str, Recipe] = field(default_factory=dict)
     """The preprocessing of the tables that had any."""
-
-    @classmethod
-    def of(cls, method: str, reduction: Reduction, space: Space, classifier: Classifier) -> "Fit":
-        """The fit of views that needed no preprocessing."""
-        return cls(method, {name: view.axes for name, view in reduction.views.items()}, space, classifier)
 
     @classmethod
     def imitating(cls, method: str, views: Mapping[str, View], labels: pd.Series, *, scale: bool) -> "Fit":
@@ -53,7 +58,7 @@ class Fit:
         reduction = Reduction.of(views, scale=scale)
         space, points = reduction.join(labels.nunique())
         classifier = Classifier.imitating(points[positions(reduction.ids, labels.index)], labels.to_numpy())
-        return cls.of(method, reduction, space, classifier)
+        return cls(method, reduction.axes, space, classifier)
 
     def predict(self, views: Mapping[str, Any]) -> pd.DataFrame:
         """Assign new entities from whichever of the fitted views they have.
@@ -72,7 +77,7 @@ class Fit:
         predictions, shifts = self.assign(views)
         for shift in shifts:
             warnings.warn(shift, stacklevel=2)
-        rows, index = as_given(views, predictions.index)
+        rows, index = original_order(views, predictions.index)
         return predictions.iloc[rows].set_axis(index)
 
     def assign(self, views: Mapping[str, Any]) -> tuple[pd.DataFrame, list[str]]:
@@ -153,23 +158,29 @@ class Fit:
 
 
 def load_fit(path: str | Path) -> Fit:
-    """Open a fit that `Fusion.save` or the workflow (``fusion/METHOD/fit.npz``) wrote."""
-    try:
-        groups = load_groups(path)
-        version = int(groups["omicweave fit"]["version"])
-        if version <= FORMAT_VERSION:
-            return _from_groups(groups)
-    except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
-        reason = error.strerror if isinstance(error, OSError) else "it is damaged, or not a fit"
-        raise InputError(f"{path} cannot be opened ({reason}). Give a file that Fusion.save wrote.") from None
-    raise InputError(
-        f"{path} has fit format {version}, and this omicweave reads up to {FORMAT_VERSION}. Upgrade it."
-    )
+    """Open a fit that `Fusion.save` or the workflow (``fusion/METHOD/fit.npz``) wrote.
+
+    Examples
+    --------
+    >>> import omicweave as ow, pandas as pd
+    >>> mrna = pd.DataFrame({"TP53": [1, 2, 3, 11, 12, 13]})
+    >>> ow.fuse({"mrna": mrna}, clusters=2).save("fit.npz")
+    >>> ow.load_fit("fit.npz")
+    Fit(weave: 2 clusters from 'mrna')
+    """
+    faults = (ValueError, KeyError, TypeError, EOFError, BadZipFile)
+    with reading(path, "a fit", *faults, remedy="Give a file that Fusion.save wrote."):
+        ZipFile(path).close()  # NumPy would take any other file for a pickle, and advise loading it
+        return _from_groups(load_groups(path), path)
 
 
-def _from_groups(groups: Mapping[str, Arrays]) -> Fit:
+def _from_groups(groups: Mapping[str, Arrays], path: str | Path) -> Fit:
     header = groups["omicweave fit"]
-    axes: dict[str, TableAxes | AnchoredAxes] = {}
+    if (version := int(header["version"])) > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has fit format {version}, and this omicweave reads up to {FORMAT_VERSION}. Upgrade it."
+        )
+    axes: dict[str, ViewAxes] = {}
     for name in header["views"].tolist():
         own, encoding = groups[f"axes/{name}"], groups.get(f"encoding/{name}")
         axes[name] = TableAxes(Encoding(**encoding), **own) if encoding else AnchoredAxes(**own)
@@ -177,5 +188,9 @@ def _from_groups(groups: Mapping[str, Arrays]) -> Fit:
         name: Recipe.from_arrays(groups[f"recipe/{name}"]) for name in axes if f"recipe/{name}" in groups
     }
     return Fit(
-        str(header["method"]), axes, Space(**groups["space"]), Classifier(**groups["classifier"]), recipes
+        str(header["method"]),
+        axes,
+        JointSpace(**groups["space"]),
+        Classifier(**groups["classifier"]),
+        recipes,
     )

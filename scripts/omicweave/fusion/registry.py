@@ -59,7 +59,7 @@ class Method:
     """Those that do not affect the results."""
     similarity_unit: str = "Similarity"
     can_use_gpu: bool = False
-    """If so, it has the option ``device``."""
+    """If so, it has the option ``device``, and `run` is given one that works."""
 
     @property
     def schema(self) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from omicweave.errors import InputError
 from omicweave.fusion.fit import Fit
-from omicweave.views.kinds import View
+from omicweave.views.kinds import View, ids_of
 
 # A cluster is tiny below this many members, unless the clusters are small on average too.
 _TINY = 5
@@ -28,7 +28,16 @@ class Origin:
 
 @dataclass(repr=False, eq=False)
 class Fusion:
-    """One clustering of the entities from all views."""
+    """One clustering of the entities from all views.
+
+    Examples
+    --------
+    >>> import omicweave as ow, pandas as pd
+    >>> mrna = pd.DataFrame({"TP53": [1, 2, 3, 11, 12, 13]})
+    >>> fusion = ow.fuse({"mrna": mrna}, "snf", clusters=2)
+    >>> fusion.labels.tolist(), fusion.options["neighbours"]
+    ([1, 1, 1, 2, 2, 2], 3)
+    """
 
     method: str
     labels: pd.Series
@@ -89,3 +98,11 @@ class Fusion:
 def most_clusters(entities: int) -> int:
     """The largest number of clusters that is weighed for this many entities when none is given."""
     return min(_MOST_WEIGHED, max(entities // 2, 2))
+
+
+def partial_notes(views: Mapping[str, View], ids: pd.Index, treatment: str) -> list[str]:
+    """A sentence on the entities that some views lack, if there are any."""
+    complete = set(ids).intersection(*map(ids_of, views.values()))
+    if partial := len(ids) - len(complete):
+        return [f"{partial:,} of the {len(ids):,} entities are missing from some views. {treatment}"]
+    return []

@@ -12,7 +12,7 @@ import pandas as pd
 
 from omicweave.evaluate.stability import LARGEST_SUBSAMPLE, SHARE, stability
 from omicweave.fusion.api import fuse_aligned
-from omicweave.fusion.coverage import all_entities
+from omicweave.fusion.devices import visible_cards
 from omicweave.fusion.registry import DEFAULT_METHOD, method_named
 from omicweave.fusion.result import Fusion
 from omicweave.io.archive import load_groups, load_views
@@ -20,6 +20,7 @@ from omicweave.io.atomic import atomic_folder
 from omicweave.io.results import without_noise, write_table
 from omicweave.preprocess.recipe import Recipe
 from omicweave.views.kinds import ids_of
+from omicweave.views.order import union_of
 
 MOST_SINGLE_VIEWS = 24
 _EMBEDDING_AXES = 10
@@ -29,12 +30,13 @@ _SIMILARITY_UP_TO = 5000
 def fuse_study(folder: Path, method: str, settings: Mapping[str, Any]) -> None:
     """Write ``fusion/METHOD/`` from the study's prepared views."""
     views = load_views(folder / "prepared" / "views.npz")
-    options = _options(settings, method)
+    options, notes = _on_granted_card(method, _options(settings, method))
     start = time.perf_counter()
     fusion = fuse_aligned(views, method, settings["clusters"], settings["seed"], options)
     seconds = time.perf_counter() - start
+    fusion.notes += notes
     recipes = load_groups(folder / "prepared" / "recipes.npz")
-    left_out = all_entities(views, None).difference(fusion.labels.index, sort=False)
+    left_out = union_of(map(ids_of, views.values())).difference(fusion.labels.index, sort=False)
     with atomic_folder(folder / "fusion" / method) as out:
         tables = _cluster_tables(fusion, len(left_out), settings) | _method_tables(fusion)
         runtime = method_named(method).runtime_options
@@ -76,6 +78,15 @@ def fuse_single_views(folder: Path, settings: Mapping[str, Any]) -> None:
 
 def _options(settings: Mapping[str, Any], method: str) -> dict[str, Any]:
     return settings.get("options", {}).get(method, {})
+
+
+def _on_granted_card(method: str, options: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """A scheduler shows a job only the card that it granted, as number 0, whichever the config names."""
+    is_numbered = method_named(method).asks_for_gpu(options) and options["device"] not in ("cuda", "cuda:0")
+    if is_numbered and len(visible_cards()) == 1:
+        note = f"The job has one GPU, which was used in place of {options['device']}."
+        return options | {"device": "cuda"}, [note]
+    return options, []
 
 
 def _write_notes(notes: Iterable[str], folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""The consensus trees of multiple factor analysis and of multiple kernel learning, cut into clusters."""
+"""Ward's tree of the entities that are in every view, cut into clusters."""
 
 from collections.abc import Mapping
 
@@ -16,7 +16,7 @@ from omicweave.geometry.eigen import double_centre, positive_eigenpairs
 from omicweave.geometry.from_view import geometry_of
 from omicweave.geometry.points import on_axes
 from omicweave.limits import EXACT_UP_TO, LEADING_AXES
-from omicweave.views.align import membership
+from omicweave.views.align import shared_entities
 from omicweave.views.kinds import View, subset
 
 _EMBEDDING_AXES = 10
@@ -51,15 +51,13 @@ def _shared(
     views: Mapping[str, View], clusters: int | None, method: str, scale: bool
 ) -> tuple[pd.Index, dict[str, Geometry], list[str]]:
     """The entities that are in every view, the views' geometries of them, and a note on the others."""
-    complete = membership(views).all(axis=1)
-    ids, notes = complete.index[complete], []
+    (ids, others), notes = shared_entities(views), []
     if len(ids) < (fewest := max(clusters or 0, 3)):
         raise InputError(
             f"{method} uses only the entities that are in every view. There are {len(ids)}, and it needs "
             f"{fewest}. Use weave or snf, which use them all."
         )
-    if not complete.all():
-        others = complete.index[~complete]
+    if len(others):
         notes.append(
             f"{method} needs every view, so it leaves out {len(others):,} entities: {some(others, 10)}."
         )

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from omicweave.fusion.imputation import stand_ins
+from omicweave.fusion.similarity_graph import imputation_weights
+from omicweave.views.kinds import View, ids_of
 
 TERMS = ["separation", "quantization", "edges"]
 
@@ -59,7 +60,7 @@ def literal_graph(competitions: Sequence[Competition], places: Sequence[np.ndarr
 
 
 def graded_graph(competitions: Sequence[Competition], places: Sequence[np.ndarray]) -> np.ndarray:
-    """How much two samples share centroids. One that a view lacks has those of its stand-ins."""
+    """How much two samples share centroids, squared. One that a view lacks has those of its stand-ins."""
     shares = _on_all_samples([each.graded_memberships() for each in competitions], places)
 
     def likeness(view: int, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -67,11 +68,13 @@ def graded_graph(competitions: Sequence[Competition], places: Sequence[np.ndarra
 
     factor = np.hstack(
         [
-            block if len(places[view]) == len(block) else stand_ins(view, places, likeness) @ block
+            block if len(places[view]) == len(block) else imputation_weights(view, places, likeness) @ block
             for view, block in enumerate(shares)
         ]
     )
-    return factor @ factor.T
+    graph = factor @ factor.T
+    # The square rewards pairs that several views join at once, so one view can split another's groups.
+    return np.square(graph, out=graph)
 
 
 def _on_all_samples(blocks: Sequence[np.ndarray], places: Sequence[np.ndarray]) -> list[np.ndarray]:
@@ -83,11 +86,9 @@ def _on_all_samples(blocks: Sequence[np.ndarray], places: Sequence[np.ndarray]) 
     return padded
 
 
-def tables_of(
-    competitions: Mapping[str, Competition], ids: Mapping[str, pd.Index]
-) -> dict[str, pd.DataFrame]:
+def tables_of(competitions: Sequence[Competition], views: Mapping[str, View]) -> dict[str, pd.DataFrame]:
     """The losses, the layers, and the centroids of each view's best restart."""
-    by_view = [_tables(name, competition, ids[name]) for name, competition in competitions.items()]
+    by_view = [_tables(name, own, ids_of(views[name])) for name, own in zip(views, competitions, strict=True)]
     return {name: pd.concat([tables[name] for tables in by_view], ignore_index=True) for name in by_view[0]}
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from omicweave.fusion.devices import DEVICE
 from omicweave.fusion.registry import SCALE, Method, base_memory
 
 _TORCH_BYTES = 0.4e9
@@ -14,8 +15,7 @@ _RATE = {"type": "number", "exclusiveMinimum": 0}
 
 
 def _run(views: Any, *, clusters: int | None, **settings: Any) -> Any:
-    from omicweave.fusion.nglf.fusion import nglf
-    from omicweave.fusion.nglf.settings import Settings
+    from omicweave.fusion.nglf.fusion import Settings, nglf
 
     return nglf(views, clusters, Settings(**settings))
 
@@ -43,7 +43,7 @@ NGLF = Method(
         "epochs": _COUNT | {"default": 30},
         "learning_rate": _RATE | {"default": 0.2},
         "restarts": _COUNT | {"default": 16},
-        "device": {"type": "string", "pattern": "^(auto|cpu|cuda(:[0-9]+)?)$", "default": "auto"},
+        "device": DEVICE,
         "progress": {"type": ["boolean", "null"], "default": None},
         "scale": SCALE,
     },

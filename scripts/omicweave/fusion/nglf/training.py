@@ -9,13 +9,17 @@ from torch import Tensor
 
 from omicweave.fusion.nglf.graphs import Competition
 from omicweave.fusion.nglf.loss import LEAST_SQUARE, LiteralLoss, smooth_loss
-from omicweave.fusion.nglf.network import DualNetwork, network_at, random_network
-from omicweave.fusion.nglf.optimisers import Adagrad, Adam
-from omicweave.fusion.nglf.samples import Samples
+from omicweave.fusion.nglf.network import DualNetwork, Samples, network_at, random_network
+from omicweave.geometry.base import Geometry
+
+AXES = 50
+"""How many principal axes stand for a view."""
 
 # The first layer chooses each centroid's samples. The other parameters move all centroids at once, and
 # learn at this share of the rate.
 _FINE_TUNING = 0.03
+# The depth of the point of projection, as a share of the root mean square radius of the samples.
+_DEPTH = 0.5
 
 
 @dataclass
@@ -25,9 +29,10 @@ class Trainer:
     samples: Samples
     network: DualNetwork
     loss: Callable[[Tensor, Tensor], Tensor]
-    optimiser: Adagrad | Adam
+    optimiser: torch.optim.Optimizer
     keeps_best: bool
     """Whether a restart ends with its epoch of fewest dead centroids and then lowest loss, or its last."""
+    schedule: torch.optim.lr_scheduler.LRScheduler | None = None
 
     def __post_init__(self) -> None:
         for parameter in self.network.parameters:
@@ -36,9 +41,11 @@ class Trainer:
     def epoch(self) -> tuple[Tensor, Tensor]:
         """Take one step on all samples; return the loss terms and the squared distances before it."""
         terms, squared = self._forward()
-        gradients = torch.autograd.grad(terms.sum(), self.network.parameters)
-        with torch.no_grad():
-            self.optimiser.step(gradients)
+        self.optimiser.zero_grad()
+        terms.sum().backward()
+        self.optimiser.step()
+        if self.schedule:
+            self.schedule.step()
         return terms.detach(), squared.detach()
 
     def run(self, epochs: int, on_epoch: Callable[[], object]) -> Competition:
@@ -89,26 +96,56 @@ class _BestEpochs:
 
 
 def literal_trainer(
-    samples: Samples,
-    distances: np.ndarray,
-    layers: Sequence[int],
-    centroids: int,
-    rate: float,
-    random: np.random.Generator,
+    samples: Samples, distances: np.ndarray, widths: Sequence[int], rate: float, random: np.random.Generator
 ) -> Trainer:
     """The authors' training: a random start, the published loss and Adagrad."""
-    network = random_network(samples, layers, centroids, random)
-    loss = LiteralLoss(torch.from_numpy(distances.astype(np.float32)).to(samples.device))
-    return Trainer(samples, network, loss, Adagrad(network.parameters, rate), keeps_best=False)
+    network, loss = random_network(samples, widths, random), LiteralLoss(samples.tensor(distances))
+    return Trainer(samples, network, loss, torch.optim.Adagrad(network.parameters, rate), keeps_best=False)
 
 
 def default_trainer(
     samples: Samples, layers: Sequence[int], mixtures: np.ndarray, rate: float, epochs: int
 ) -> Trainer:
-    """A start among the samples, the smooth loss and Adam."""
+    """A start among the samples, the smooth loss, and Adam with rates that fall linearly to zero."""
     network = network_at(samples, layers, mixtures)
+    (first, *later), fine = network.weights, _FINE_TUNING * rate
     # Adam moves every entry by about its rate, so a unit with many inputs needs a smaller one.
-    first, *later = (rate / weight.shape[2] for weight in network.weights)
-    offset = _FINE_TUNING * rate / np.sqrt(samples.features)
-    rates = [offset, offset, first, *(_FINE_TUNING * own for own in later), *[offset] * len(network.biases)]
-    return Trainer(samples, network, smooth_loss, Adam(network.parameters, rates, epochs), keeps_best=True)
+    groups = [
+        {"params": first, "lr": rate / first.shape[2]},
+        *({"params": weight, "lr": fine / weight.shape[2]} for weight in later),
+        {"params": [network.gains, network.shifts, *network.biases], "lr": fine / samples.features**0.5},
+    ]
+    adam = torch.optim.Adam(groups)
+    schedule = torch.optim.lr_scheduler.LambdaLR(adam, lambda epoch: 1 - epoch / epochs)
+    return Trainer(samples, network, smooth_loss, adam, keeps_best=True, schedule=schedule)
+
+
+def points_on_sphere(geometry: Geometry) -> np.ndarray:
+    """The view's leading principal coordinates, projected onto the unit sphere from below its centre.
+
+    Directions then count for more than lengths, so that outliers do not each claim a centroid. The added
+    coordinate keeps distinct points distinct, which views of one or two axes depend on.
+    """
+    points = geometry.factor(AXES)
+    depth = _DEPTH * np.sqrt(np.square(points).sum(axis=1).mean()) or 1.0
+    lifted = np.hstack([points, np.full((len(points), 1), depth)])
+    lifted /= np.linalg.norm(lifted, axis=1, keepdims=True)
+    return lifted - lifted.mean(axis=0)
+
+
+def starting_mixtures(
+    points: np.ndarray, centroids: int, restarts: int, random: np.random.Generator
+) -> np.ndarray:
+    """Restarts x centroids x samples: the means of the cells around seeds drawn as in k-means++."""
+    size, norms = len(points), np.square(points).sum(axis=1)
+    nearest, cells = np.full((restarts, size), np.inf), np.zeros((restarts, size), np.int64)
+    odds = np.ones((restarts, size))
+    for centroid in range(centroids):
+        totals = odds.cumsum(axis=1)
+        seeds = (totals < random.random((restarts, 1)) * totals[:, -1:]).sum(axis=1)
+        squared = norms[seeds, None] - 2 * points[seeds] @ points.T + norms
+        cells[squared < nearest - 1e-12] = centroid
+        nearest = np.minimum(nearest, squared)
+        odds = np.maximum(nearest, 1e-15)
+    members = cells[:, None] == np.arange(centroids)[:, None]
+    return members / np.maximum(members.sum(axis=2, keepdims=True), 1)

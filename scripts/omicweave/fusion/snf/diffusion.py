@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from omicweave.fusion.imputation import largest_in_rows, stand_ins
+from omicweave.fusion.similarity_graph import imputation_weights, largest_in_rows
 from omicweave.fusion.snf.products import WIDTH, first_product, second_product, zero_panels
 from omicweave.fusion.threads import Spread, spreading
 
@@ -65,7 +65,7 @@ def _load(affinity: np.ndarray, rows: np.ndarray, graph: np.ndarray) -> None:
 
 def _mixtures(graphs: np.ndarray, view: int, places: Sequence[np.ndarray]) -> Mixing:
     """L: each entity's stand-ins in the view."""
-    found = stand_ins(
+    found = imputation_weights(
         view, places, lambda of, rows, columns: graphs[of, columns // WIDTH, rows[:, None], columns % WIDTH]
     )
     counts = np.zeros(graphs.shape[2], int)

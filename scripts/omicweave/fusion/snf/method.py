@@ -5,10 +5,10 @@ from typing import Any
 from omicweave.fusion.registry import SCALE, Method, base_memory
 
 
-def _run(views: Any, **settings: Any) -> Any:
+def _run(views: Any, seed: int, **settings: Any) -> Any:
     from omicweave.fusion.snf.fusion import snf
 
-    return snf(views, **settings)
+    return snf(views, **settings)  # which has nothing random to seed
 
 
 SNF = Method(

@@ -7,7 +7,7 @@ import numpy as np
 from omicweave.cluster.ensemble import draw
 from omicweave.cluster.linkage import cut, linkage_of_points
 from omicweave.cluster.mixture import Mixtures, k_means, normalise, one_hot, ridged_covariance
-from omicweave.fusion.weave.joint_space import Space
+from omicweave.fusion.weave.joint_space import JointSpace
 
 _PARTS = (3, 9)
 _ENTITIES_PER_PART = 10
@@ -44,7 +44,7 @@ class Classifier:
         return self.clusters[self._log_odds(points, self.means, self.within).argmax(axis=0)]
 
     def assign(
-        self, space: Space, projections: np.ndarray, present: np.ndarray
+        self, space: JointSpace, projections: np.ndarray, present: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each entity's likeliest cluster, and the probability of that cluster."""
         odds = np.empty((len(self.means), len(projections)))

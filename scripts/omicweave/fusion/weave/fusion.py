@@ -8,9 +8,8 @@ import pandas as pd
 from omicweave.cluster.ensemble import Ensemble, consensus, draw
 from omicweave.cluster.linkage import number_by_appearance
 from omicweave.errors import some
-from omicweave.fusion.coverage import partial_notes
 from omicweave.fusion.fit import Fit
-from omicweave.fusion.result import Fusion
+from omicweave.fusion.result import Fusion, partial_notes
 from omicweave.fusion.weave.classifier import Classifier
 from omicweave.fusion.weave.joint_space import Reduction
 from omicweave.geometry.points import on_axes
@@ -70,7 +69,7 @@ def weave(views: Mapping[str, View], *, clusters: int | None, seed: int, scale: 
         view_weights=weights.rename_axis("view"),
         evidence=evidence,
         notes=notes,
-        learnt=Fit.of("weave", reduction, space, classifier),
+        learnt=Fit("weave", reduction.axes, space, classifier),
     )
 
 

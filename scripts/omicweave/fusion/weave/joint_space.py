@@ -1,4 +1,4 @@
-"""The joint space of all views, in which an entity has a place even if some views lack it."""
+"""The joint space of the weighted views, in which an entity has a place even if some views lack it."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from omicweave.errors import InputError
-from omicweave.fusion.weave.view_axes import Reduced, reduce_view
-from omicweave.fusion.weave.view_weights import view_weights
+from omicweave.fusion.weave.view_axes import Reduced, ViewAxes, reduce_view
 from omicweave.geometry.eigen import positive_eigenpairs
 from omicweave.views.align import membership
 from omicweave.views.kinds import View, ids_of
@@ -21,6 +20,13 @@ _VIEW_AXES_IN_ALL = 1500
 # In few dimensions the distance from the centre tells clusters apart, and must be kept.
 _EVENED_ABOVE = 10
 _FILLING_ROUNDS = 4
+
+# A view that no other bears out, but that is not noise, may still hold something of its own.
+UNCONFIRMED = 0.1
+# Weights grow a little faster than agreement, so that the best-supported views decide close calls.
+SHARPNESS = 1.5
+# Agreement counts only if it lies this many standard deviations above that of unrelated views.
+_DEVIATIONS = 6
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,7 @@ class Scores:
 
 
 @dataclass(frozen=True)
-class Space:
+class JointSpace:
     """Probabilistic principal components of the weighted views' scores."""
 
     widths: np.ndarray
@@ -120,7 +126,12 @@ class Reduction:
         rows = [positions(ids, ids_of(views[name])) for name in reduced]
         return cls(ids, reduced, Scores([view.scores for view in reduced.values()], rows, len(ids)))
 
-    def join(self, clusters: int, *, even: bool = True) -> tuple[Space, np.ndarray]:
+    @property
+    def axes(self) -> dict[str, ViewAxes]:
+        """What places new entities in each view."""
+        return {name: view.axes for name, view in self.views.items()}
+
+    def join(self, clusters: int, *, even: bool = True) -> tuple[JointSpace, np.ndarray]:
         """The joint space, with room for this many clusters, and the entities' points in it."""
         by_view, present = self.scores.by_view, self.scores.present
         widths = np.array([scores.shape[1] for scores in by_view])
@@ -132,7 +143,7 @@ class Reduction:
         joined[absent] = 0
         inertias = np.add.reduceat((joined**2).sum(axis=0), np.cumsum(widths) - widths) / present.sum(axis=0)
         joined /= np.repeat(np.sqrt(inertias), widths)
-        weights = view_weights(
+        weights = _view_weights(
             joined, present, widths, np.array([view.signal for view in self.views.values()])
         )
         joined *= np.repeat(np.sqrt(weights), widths)
@@ -148,7 +159,45 @@ class Reduction:
                 np.count_nonzero(factors) - len(variances), 1
             )
             residual = np.array(max(left, variances.mean() / 20))
-            space = Space(widths, lengths, weights, centres, factors, loadings, variances, residual)
+            space = JointSpace(widths, lengths, weights, centres, factors, loadings, variances, residual)
             points = space.expected_points(joined @ loadings, present)
             filled = np.where(absent, points @ loadings.T, joined)
         return space, points
+
+
+def _view_weights(
+    scores: np.ndarray, present: np.ndarray, widths: np.ndarray, signals: np.ndarray
+) -> np.ndarray:
+    """A weight for each view, summing to 1.
+
+    Parameters
+    ----------
+    scores
+        The views' centred scores side by side, with zeros where a view lacks an entity.
+    present
+        Entities x views.
+    widths
+        How many columns each view has.
+    signals
+        How far each view stands out from noise, from 0 to 1; NaN if it is too narrow to tell.
+    """
+    agreement = _agreement(scores, present, widths).sum(axis=1)
+    # A mixture would split on a lone column such as sex at any weight, so it is a last resort.
+    signals = np.nan_to_num(signals, nan=0.0 if agreement.any() or (signals > 0).any() else 1.0)
+    weights = np.maximum((agreement / (agreement.max() or 1)) ** SHARPNESS, UNCONFIRMED * signals)
+    return weights / weights.sum() if weights.any() else np.full(len(widths), 1 / len(widths))
+
+
+def _agreement(scores: np.ndarray, present: np.ndarray, widths: np.ndarray) -> np.ndarray:
+    """Views x views: the RV coefficient on shared entities, less its value by chance."""
+    starts = np.cumsum(widths) - widths
+    products = scores.T @ scores
+    squares = np.add.reduceat(np.add.reduceat(products**2, starts), starts, axis=1)
+    shared = present.T.astype(float) @ present
+    sizes, pairs = np.diag(shared), np.maximum(shared, 1)
+    # Per entity: each view's variance, and the norm of its covariance.
+    variances, norms = np.add.reduceat(np.diag(products), starts) / sizes, np.sqrt(np.diag(squares)) / sizes
+    by_chance = np.outer(variances, variances) / np.maximum(shared - 1, 1)
+    excess = (squares / pairs**2 - by_chance) / np.outer(norms, norms)
+    np.fill_diagonal(excess, 0)
+    return np.where(excess > _DEVIATIONS * np.sqrt(2) / pairs, excess, 0)

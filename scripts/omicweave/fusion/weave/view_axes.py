@@ -88,11 +88,14 @@ class AnchoredAxes:
         return Placed(scores, distances[:, 0] / (radius or 1), shift=0.0)
 
 
+ViewAxes = TableAxes | AnchoredAxes
+
+
 @dataclass(frozen=True)
 class Reduced:
     """A view on its leading axes."""
 
-    axes: TableAxes | AnchoredAxes
+    axes: ViewAxes
     scores: np.ndarray
     signal: float
     """The share of the first axis's variance that noise cannot explain.

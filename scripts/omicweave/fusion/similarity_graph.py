@@ -1,19 +1,29 @@
-"""A place in every view for the entities that it lacks.
+"""A graph of all entities, as SNF and NGL-F build one: the imputation of missing ones, and its clusters.
 
 Judging each pair by the views that hold it would make entities with the same views more alike than
-others. Instead a missing entity is a mixture of its nearest neighbours that the view does hold.
+others. Instead a missing entity is a mixture of stand-ins: its nearest neighbours that the view does hold.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.special import bdtr
+
+from omicweave.cluster.spectral import clusters_of_embedding, spectral_embedding, weigh_cluster_counts
+from omicweave.errors import InputError
+from omicweave.fusion.result import Fusion, most_clusters
+from omicweave.geometry.points import on_axes
+from omicweave.views.kinds import View, ids_of
+from omicweave.views.order import positions, union_of
 
 Likeness = Callable[[int, np.ndarray, np.ndarray], np.ndarray]
 """(view, rows, columns) -> how alike the view finds these entities, never below zero."""
 
-STAND_IN_NOTE = "In a view that lacks it, each is represented by its nearest neighbours from its other views."
+IMPUTATION_NOTE = (
+    "In a view that lacks it, each is represented by its nearest neighbours from its other views."
+)
 
 # A mixture of many lies near the centre of the view, where all the missing entities would meet.
 _STAND_INS = 6
@@ -23,7 +33,31 @@ _TIE = 1e-10
 _ROWS_AT_ONCE = 256
 
 
-def stand_ins(view: int, places: Sequence[np.ndarray], likeness: Likeness) -> sparse.csr_array:
+def graph_nodes(views: Mapping[str, View], clusters: int | None) -> tuple[pd.Index, list[np.ndarray]]:
+    """The entities of any view in natural order, and the places among them of each view's own."""
+    ids = union_of(map(ids_of, views.values()))
+    if len(ids) < (fewest := 3 if clusters is None else max(clusters, 2)):
+        raise InputError(
+            f"The views hold {len(ids)} entities, and these clusters need at least {fewest}. "
+            "Ask for fewer clusters, or add entities."
+        )
+    return ids, [positions(ids, ids_of(view)) for view in views.values()]
+
+
+def choose_clusters(affinity: np.ndarray) -> tuple[int, pd.DataFrame]:
+    """The number of clusters with the largest eigengap, and the evidence."""
+    evidence = weigh_cluster_counts(affinity, range(2, most_clusters(len(affinity)) + 1))
+    return int(evidence["clusters"][evidence["score"].idxmax()]), evidence
+
+
+def fusion_of_graph(method: str, affinity: np.ndarray, ids: pd.Index, clusters: int) -> Fusion:
+    """Cluster the graph spectrally."""
+    embedding = spectral_embedding(affinity, clusters)
+    labels = pd.Series(clusters_of_embedding(embedding), ids, name="cluster")
+    return Fusion(method, labels, on_axes(embedding, ids))
+
+
+def imputation_weights(view: int, places: Sequence[np.ndarray], likeness: Likeness) -> sparse.csr_array:
     """Entities x entities: the mixture that represents each one in the view. Rows sum to 1.
 
     ``places[v]`` lists the entities of view v. One that the view holds represents itself. So does one
