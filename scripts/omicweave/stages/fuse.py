@@ -68,9 +68,8 @@ def fuse_single_views(folder: Path, settings: Mapping[str, Any]) -> None:
     most = method_named(DEFAULT_METHOD).most_clusters or settings["clusters"]
     for name in names:
         clusters = settings["clusters"] and min(settings["clusters"], len(ids_of(views[name])), most)
-        found[name] = fuse_aligned(
-            {name: views[name]}, DEFAULT_METHOD, clusters, settings["seed"], options
-        ).labels
+        alone = fuse_aligned({name: views[name]}, DEFAULT_METHOD, clusters, settings["seed"], options)
+        found[name] = alone.labels
     with atomic_folder(folder / "fusion" / "single_views") as out:
         write_table(pd.concat(found, names=["view", "id"]).reset_index(), out / "labels.tsv")
         _write_notes(notes, out)
