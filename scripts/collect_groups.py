@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from omicweave.stages.groups import write_view_groups
+from omicweave.stages.compare import write_view_groups
 from omicweave.workflow.job import logged
 
 if TYPE_CHECKING:

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-from omicweave.stages.compare import compare_study
+from omicweave.stages.compare import compare_study, write_view_groups
 from omicweave.stages.data import make_data
 from omicweave.stages.evaluate import evaluate_study
 from omicweave.stages.fuse import fuse_single_views, fuse_study
-from omicweave.stages.groups import write_view_groups
 from omicweave.stages.predict import predict_study
 from omicweave.stages.prepare import prepare_study
 from omicweave.workflow.studies import load_studies

@@ -111,10 +111,13 @@ def awkward(folder):
 
 
 def spectral(folder):
-    from omicweave.cluster.spectral import spectral_clusters, weigh_cluster_counts
+    from omicweave.cluster.spectral import clusters_of_embedding, spectral_embedding, weigh_cluster_counts
 
     affinity = _affinities(folder)[0]
-    return lambda: (weigh_cluster_counts(affinity, range(2, 11)), spectral_clusters(affinity, CLUSTERS))
+    return lambda: (
+        weigh_cluster_counts(affinity, range(2, 11)),
+        clusters_of_embedding(spectral_embedding(affinity, CLUSTERS)),
+    )
 
 
 CASES = [

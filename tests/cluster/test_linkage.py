@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy.cluster import hierarchy
 from sklearn import metrics
 
-from omicweave.cluster.agreement import adjusted_rand, ari_over_cuts, normalized_mutual_information, purity
+from omicweave.cluster.agreement import adjusted_rand, agreement_scores, ari_over_cuts
 from omicweave.cluster.linkage import METHODS, cut, linkage_of_points
 
 
@@ -45,6 +45,17 @@ def test_ward_survives_ties(ward):
     assert (linkage[:, 2] ** 2).sum() / 2 == pytest.approx(((points - points.mean(axis=0)) ** 2).sum())
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_rounding_does_not_decide_ties(method):
+    points = np.random.default_rng(0).integers(2, size=(300, 10)).astype(float)
+    assert_array_equal(linkage_of_points(points, method), linkage_of_points(points[:, ::-1], method))
+
+
+@pytest.mark.parametrize("ward", [ward_of_points, linkage_of_points])
+def test_equal_heights_are_exactly_equal(ward):
+    assert len(set(ward(np.eye(30) / 3)[:, 2])) == 1
+
+
 @given(seeds, st.integers(8, 60))
 def test_scores_equal_scikit_learn_and_skip_the_unlabelled(seed, size):
     generator = np.random.default_rng(seed)
@@ -54,10 +65,10 @@ def test_scores_equal_scikit_learn_and_skip_the_unlabelled(seed, size):
     assert_allclose(ari_over_cuts(linkage, classes), expected, atol=1e-12)
     labels = cut(linkage, 3)
     assert adjusted_rand(labels, classes) == pytest.approx(expected[2])
-    assert normalized_mutual_information(labels, classes) == pytest.approx(
+    assert agreement_scores(labels, classes)["nmi"] == pytest.approx(
         metrics.normalized_mutual_info_score(classes[2:], labels[2:]), abs=1e-9
     )
 
 
 def test_purity():
-    assert purity([1, 1, 1, 2, 2], list("aabbb")) == 0.8
+    assert agreement_scores([1, 1, 1, 2, 2], list("aabbb"))["purity"] == 0.8

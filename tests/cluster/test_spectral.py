@@ -5,8 +5,8 @@ from scipy.linalg import block_diag
 from omicweave.cluster.agreement import adjusted_rand
 from omicweave.cluster.eigen import leading_eigenpairs
 from omicweave.cluster.spectral import (
+    clusters_of_embedding,
     labels_by_rotation,
-    spectral_clusters,
     spectral_embedding,
     weigh_cluster_counts,
 )
@@ -15,6 +15,10 @@ from omicweave.cluster.spectral import (
 def with_spectrum(values, seed=0):
     axes = np.linalg.qr(np.random.default_rng(seed).normal(size=(len(values),) * 2))[0]
     return (axes * values) @ axes.T
+
+
+def spectral_clusters(affinity, count):
+    return clusters_of_embedding(spectral_embedding(affinity, count))
 
 
 def blocks(*sizes):

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 import omicweave as ow
 from omicweave.cluster.agreement import ari_over_cuts
-from omicweave.comparison.networks import edge_rates
+from omicweave.comparison.consensus import edge_rates
 
 THREE_GROUPS = [1, 1, 1, 2, 2, 2, 3, 3, 3]
 

@@ -13,8 +13,7 @@ import omicweave as ow
 from omicweave import limits
 from omicweave.cluster.agreement import adjusted_rand
 from omicweave.cluster.linkage import cut
-from omicweave.comparison import umkl
-from omicweave.comparison.kernels import kernel_similarity, scaled_kernel
+from omicweave.comparison.kernels import _cost, kernel_similarity, kernel_weights, scaled_kernel
 from omicweave.geometry.from_view import geometry_of
 from omicweave.views.kinds import ids_of, subset
 
@@ -45,6 +44,32 @@ def test_order_of_rows_and_views_does_not_matter(trees, networks, route):
     first, second = ow.compare(views, route), ow.compare(shuffled, route)
     pd.testing.assert_frame_equal(first.similarity, second.similarity)
     assert_allclose(first.consensus_tree().linkage, second.consensus_tree().linkage)
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.Index(range(60, 0, -2), name="patient"),
+        pd.MultiIndex.from_product([["b", "a"], range(15, 0, -1)], names=["site", "number"]),
+        pd.Index([(number % 3, number) for number in range(30)], tupleize_cols=False),
+        pd.date_range("2020-01-01", periods=30)[::-1],
+    ],
+    ids=["integers", "levels", "tuples", "dates"],
+)
+def test_results_by_entity_keep_the_callers_index(index):
+    views = {"z": points(0).set_axis(index), "a": points(1).set_axis(index).iloc[:0:-1]}
+    as_text = {name: view.set_axis(list(map(str, view.index))).sort_index() for name, view in views.items()}
+    shared, names = index[1:], list(map(str, index[1:]))
+
+    def results(views):
+        mfa, kernel = ow.compare(views), ow.compare(views, "kernel")
+        partial = mfa.partial_coordinates().loc["a"]
+        return mfa.individual_coordinates, partial, mfa.consensus(1).clusters, kernel.consensus().clusters
+
+    for found, expected in zip(results(views), results(as_text), strict=True):
+        assert found.index.tolist() == shared.tolist()
+        assert found.index.names == shared.names
+        assert_allclose(found, expected.loc[names])
 
 
 @pytest.mark.parametrize("route", ["mfa", "kernel"])
@@ -101,9 +126,9 @@ def test_consensus_network_needs_more_than_half():
 
 def test_sparse_and_statis_weights_solve_their_problems(networks):
     kernels = [scaled_kernel(geometry_of(network)) for network in networks.values()]
-    statis, similarity = umkl.kernel_weights(kernels, "statis"), kernel_similarity(kernels)
+    statis, similarity = kernel_weights(kernels, "statis"), kernel_similarity(kernels)
     assert_allclose(similarity @ statis, np.linalg.eigvalsh(similarity)[-1] * statis)
-    cost, sparse = umkl._cost(kernels), umkl.kernel_weights(kernels, "sparse")
+    cost, sparse = _cost(kernels), kernel_weights(kernels, "sparse")
     sums_to_one = {"type": "eq", "fun": lambda x: x.sum() - 1}
     best = minimize(lambda x: x @ cost @ x, statis, bounds=[(0, 1)] * 9, constraints=sums_to_one, tol=1e-14)
     assert sparse @ cost @ sparse == pytest.approx(best.fun, abs=1e-7)

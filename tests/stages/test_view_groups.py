@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from omicweave.io.results import read_table, write_table
-from omicweave.stages.groups import write_view_groups
+from omicweave.stages.compare import write_view_groups
 
 
 @pytest.mark.parametrize("routes", [["mfa", "kernel"], ["kernel", "mfa"]])

@@ -1,36 +1,33 @@
-"""How well two partitions of the same entities agree."""
+"""How well two partitions of the same entities agree. Entities that lack either label are skipped."""
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 
-def contingency(first: ArrayLike, second: ArrayLike) -> np.ndarray:
-    """Counts of entities by their class in each partition. Entities that lack either are skipped."""
-    rows, columns = (pd.factorize(pd.Series(labels))[0] for labels in (first, second))
-    known = (rows >= 0) & (columns >= 0)
-    shape = rows.max(initial=0) + 1, columns.max(initial=0) + 1
-    return np.bincount(rows[known] * shape[1] + columns[known], minlength=shape[0] * shape[1]).reshape(shape)
-
-
 def adjusted_rand(first: ArrayLike, second: ArrayLike) -> float:
     """The adjusted Rand index: 1 for equal partitions, about 0 for unrelated ones."""
-    counts = contingency(first, second)
-    sums = counts, counts.sum(axis=1), counts.sum(axis=0), counts.sum()
-    return _rand_of_pairs(*(float(np.sum(sizes * (sizes - 1.0))) / 2 for sizes in sums))
+    from sklearn.metrics import adjusted_rand_score
+
+    return adjusted_rand_score(*_known_codes(first, second))
 
 
-def normalized_mutual_information(first: ArrayLike, second: ArrayLike) -> float:
-    """Mutual information over the arithmetic mean of the two entropies."""
-    counts = contingency(first, second)
-    apart = _entropy(counts.sum(axis=1)) + _entropy(counts.sum(axis=0))
-    return max(2 * (apart - _entropy(counts)) / apart, 0.0) if apart > 0 else 1.0
+def agreement_scores(clusters: ArrayLike, classes: ArrayLike) -> dict[str, float]:
+    """The ``ari``, the ``nmi``, and the ``purity``: the share that is in its cluster's most common class."""
+    from sklearn.metrics import cluster
+
+    codes = _known_codes(clusters, classes)
+    counts = cluster.contingency_matrix(*codes)
+    return {
+        "ari": cluster.adjusted_rand_score(*codes),
+        "nmi": cluster.normalized_mutual_info_score(*codes),
+        "purity": counts.max(axis=1).sum() / counts.sum(),
+    }
 
 
-def purity(clusters: ArrayLike, classes: ArrayLike) -> float:
-    """The share of entities that belong to their cluster's most common class."""
-    counts = contingency(clusters, classes)
-    return float(counts.max(axis=1).sum() / counts.sum())
+def _known_codes(*labellings: ArrayLike) -> np.ndarray:
+    codes = np.array([pd.factorize(pd.Series(labels))[0] for labels in labellings])
+    return codes[:, (codes >= 0).all(axis=0)]
 
 
 def ari_over_cuts(linkage: np.ndarray, classes: ArrayLike) -> np.ndarray:
@@ -64,8 +61,3 @@ def _rand_of_pairs(in_both: float, in_first: float, in_second: float, total: flo
     expected = in_first * in_second / total
     best = (in_first + in_second) / 2
     return 1.0 if in_both == best else (in_both - expected) / (best - expected)
-
-
-def _entropy(counts: np.ndarray) -> float:
-    shares = counts[counts > 0] / counts.sum()
-    return float(-shares @ np.log(shares))

@@ -8,7 +8,7 @@ METHODS = ("ward", "average", "complete", "single")
 
 # For many points on few axes, Ward's tree is found without a matrix of distances.
 _MATRIX_FREE_FROM, MATRIX_FREE_AXES = 10_001, 128
-_HEIGHT_STEPS = 2.0**34
+_NOISY_BITS = 18
 _ROWS_AT_ONCE = 32
 
 
@@ -41,41 +41,47 @@ def needs_matrix(points: int, axes: int, method: str) -> bool:
 def linkage_of_points(points: np.ndarray, method: str = "ward") -> np.ndarray:
     """SciPy's linkage matrix of the rows, at Euclidean distances; "ward" is R's ``ward.D2``."""
     if needs_matrix(len(points), points.shape[1], method):
-        return _linkage(squared_distances(points), method)
-    from omicweave.cluster.chains import merge_centroids
+        return _linkage_of_squares(squared_distances(points), method)
+    from omicweave.cluster.ward import ward_linkage
 
-    return _by_height(
-        merge_centroids(np.array((points - points.mean(axis=0, dtype=np.float64)).T, order="C"))
-    )
+    linkage = ward_linkage(points)
+    _drop_noise(linkage[:, 2])
+    return linkage
 
 
 def linkage_of_gram(gram: np.ndarray, method: str = "ward") -> np.ndarray:
     """The linkage matrix of the points that have these inner products."""
-    return _linkage(squared_distances_of_gram(gram), method)
+    return _linkage_of_squares(squared_distances_of_gram(gram), method)
 
 
 def linkage_of_distances(distances: np.ndarray, method: str = "ward") -> np.ndarray:
     """The linkage matrix of a square matrix of distances."""
-    return _linkage(np.square(distances, dtype=np.float64), method)
+    return _linkage_of_squares(np.square(distances, dtype=np.float64), method)
 
 
-def _linkage(squared: np.ndarray, method: str) -> np.ndarray:
+def _linkage_of_squares(squared: np.ndarray, method: str) -> np.ndarray:
     """Cluster on squared distances, which are overwritten."""
-    from omicweave.cluster.chains import merge_on_matrix
+    import fastcluster
 
-    matrix = squared if method == "ward" else np.sqrt(squared, out=squared)
-    return _by_height(merge_on_matrix(np.ascontiguousarray(matrix), METHODS.index(method)))
-
-
-def _by_height(merges: np.ndarray) -> np.ndarray:
-    """Merges as SciPy's linkage matrix. Heights lose their last bits, so that equal ones stay equal."""
-    fractions, exponents = np.frexp(merges[:, 2])
-    merges[:, 2] = np.ldexp(np.rint(fractions * _HEIGHT_STEPS) / _HEIGHT_STEPS, exponents)
-    order, size = np.argsort(merges[:, 2], kind="stable"), len(merges) + 1
-    number = np.concatenate([np.arange(size), size + np.argsort(order)])
-    linkage = merges[order]
-    linkage[:, :2] = np.sort(number[linkage[:, :2].astype(np.int64)], axis=1)
+    if len(squared) < 2:
+        return np.empty((0, 4))
+    # The upper triangle moves to the front of the matrix, where SciPy's `squareform` would take a copy.
+    flat, end = squared.reshape(-1), 0
+    for row, values in enumerate(squared, start=1):
+        start, end = end, end + len(values) - row
+        flat[start:end] = values[row:]
+    condensed = _drop_noise(flat[:end])
+    linkage = fastcluster.linkage(np.sqrt(condensed, out=condensed), method, preserve_input=False)
+    _drop_noise(linkage[:, 2])
     return linkage
+
+
+def _drop_noise(values: np.ndarray) -> np.ndarray:
+    """Round off the last bits, in place, lest the order of columns or the number of threads decide ties."""
+    bits = values.view(np.int64)
+    bits += 1 << (_NOISY_BITS - 1)
+    bits &= -1 << _NOISY_BITS
+    return values
 
 
 def cut(linkage: np.ndarray, clusters: int) -> np.ndarray:

@@ -18,11 +18,6 @@ _MOST_ROTATIONS = 20
 _DECIMALS = 9
 
 
-def spectral_clusters(affinity: np.ndarray, count: int) -> np.ndarray:
-    """Each node's cluster, numbered from 1."""
-    return clusters_of_embedding(spectral_embedding(affinity, count))
-
-
 def clusters_of_embedding(embedding: np.ndarray) -> np.ndarray:
     """As many clusters as the embedding has axes, numbered from 1."""
     return number_by_appearance(labels_by_rotation(embedding))
@@ -110,14 +105,7 @@ def _normalised(affinity: np.ndarray, *, loops: bool) -> Callable[[np.ndarray], 
 
 def _pieces_by_size(affinity: np.ndarray) -> np.ndarray:
     """Each node's connected component, numbered from 0 for the largest."""
-    pieces = np.full(len(affinity), -1)
-    for seed in range(len(affinity)):
-        if pieces[seed] >= 0:
-            continue
-        pieces[seed], frontier = seed, [seed]
-        while frontier:
-            reached = np.flatnonzero((affinity[frontier.pop()] > 0) & (pieces < 0))
-            pieces[reached] = seed
-            frontier.extend(reached)
-    _, pieces, sizes = np.unique(pieces, return_inverse=True, return_counts=True)
-    return np.argsort(np.argsort(-sizes, kind="stable"))[pieces]
+    from scipy.sparse import csgraph, csr_array
+
+    pieces = csgraph.connected_components(csr_array(affinity > 0), directed=False)[1]
+    return np.argsort(np.argsort(-np.bincount(pieces), kind="stable"))[pieces]

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 import pandas as pd
 
 from omicweave.comparison.cost import require_comparable
-from omicweave.comparison.mfa_route import MfaComparison
+from omicweave.comparison.mfa import MfaComparison
 from omicweave.comparison.result import Comparison
 from omicweave.comparison.routes import ROUTES
 from omicweave.errors import InputError, some
 from omicweave.ledger import Ledger
-from omicweave.views.align import align, shared_entities
+from omicweave.views.align import align, original_order, shared_entities
 from omicweave.views.kinds import View, describe, subset
 
 if TYPE_CHECKING:
-    from omicweave.comparison.kernel_route import KernelComparison
+    from omicweave.comparison.kernels import KernelComparison
 
 
 @overload
@@ -40,8 +40,21 @@ def compare(views: Mapping[str, Any], route: str = "mfa", **options: Any) -> Com
         Whether every column, MDS axes included, gets unit variance; by default they are only centred.
     kernel_weights
         How the kernel route combines views: "full" (the default), "sparse", "statis" or "average".
+
+    Returns
+    -------
+    A `Comparison`, whose tables by entity have the order and the index values that were given.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd, omicweave as ow
+    >>> mrna, noise = map(pd.DataFrame, np.random.default_rng(0).normal(size=(2, 30, 5)))
+    >>> ow.compare({"mrna": mrna, "protein": mrna + noise / 5, "noise": noise}).groups.to_dict()
+    {'mrna': 1, 'noise': 2, 'protein': 1}
     """
-    return compare_aligned(align(views, ledger=Ledger()), route, **options)
+    comparison = compare_aligned(align(views, ledger=Ledger()), route, **options)
+    comparison.order = original_order(views, comparison.ids)
+    return comparison
 
 
 def compare_aligned(views: Mapping[str, View], route: str, **options: Any) -> Comparison:
@@ -54,7 +67,7 @@ def compare_aligned(views: Mapping[str, View], route: str, **options: Any) -> Co
     if route == "mfa":
         comparison = MfaComparison(views, **options)
     else:
-        from omicweave.comparison.kernel_route import KernelComparison
+        from omicweave.comparison.kernels import KernelComparison
 
         comparison = KernelComparison(views, **options)
     if len(left_out):

@@ -1,11 +1,86 @@
-"""Views as kernels, scaled and compared as in mixKernel."""
+"""Comparison by kernel similarity and multiple kernel learning (Mariette and Villa-Vialaneix 2018)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+import numba
 import numpy as np
+import pandas as pd
+from scipy.optimize import nnls
 
-from omicweave.geometry.base import Geometry
-from omicweave.geometry.eigen import RANK_TOLERANCE, double_centre
+from omicweave.cluster.linkage import squared_distances_of_gram
+from omicweave.comparison.consensus import Consensus
+from omicweave.comparison.result import Comparison
+from omicweave.errors import InputError
+from omicweave.geometry.base import Geometry, require_spread
+from omicweave.geometry.eigen import RANK_TOLERANCE, as_cosines, double_centre
+from omicweave.geometry.from_view import geometry_of
+from omicweave.views.kinds import View
+
+WEIGHTINGS = ("full", "sparse", "statis", "average")
+
+_NEIGHBOURS = 5
+_RHO = 20.0
+_SETTLED = 0.01
+_MOST_ROUNDS = 1000
+# Tree kernels are full of ties, which rounding must not break.
+_DECIMALS = 10
+
+
+class KernelComparison(Comparison):
+    """Views grouped by the cosines between their kernels. Values follow mixKernel.
+
+    Examples
+    --------
+    >>> import networkx as nx, omicweave as ow
+    >>> views = {"path": nx.path_graph(9), "ring": nx.cycle_graph(9)}
+    >>> ow.compare(views, "kernel", kernel_weights="statis").weights().round(2).to_dict()
+    {'path': 0.5, 'ring': 0.5}
+    """
+
+    linkage_method = "complete"
+
+    def __init__(
+        self, views: Mapping[str, View], *, groups: int | str = "auto", kernel_weights: str = "full"
+    ) -> None:
+        super().__init__(views, groups)
+        self._geometries = {name: geometry_of(view) for name, view in views.items()}
+        require_spread(self._geometries)
+        self._kernels = {name: scaled_kernel(geometry) for name, geometry in self._geometries.items()}
+        self._cosines = kernel_similarity(list(self._kernels.values()))
+        self._method = kernel_weights
+        self._weights: dict[tuple[str, ...], np.ndarray] = {}
+        if any(geometry.is_truncated for geometry in self._geometries.values()):
+            self.notes.append(
+                "At this size, views that are not Euclidean enter with their leading axes only."
+            )
+
+    @property
+    def similarity(self) -> pd.DataFrame:
+        """Views x views: the Frobenius cosines of the scaled kernels."""
+        return pd.DataFrame(self._cosines, self._names, list(self._names))
+
+    def weights(self, group: int | None = None) -> pd.Series:
+        """View -> its weight in the combined kernel of a group, or of all views."""
+        members = self.members(group)
+        return pd.Series(self._weights_of(members), pd.Index(members, name="view"), name="weight")
+
+    def _weights_of(self, members: list[str]) -> np.ndarray:
+        if (key := tuple(members)) not in self._weights:
+            self._weights[key] = kernel_weights([self._kernels[name] for name in members], self._method)
+        return self._weights[key]
+
+    def _view_distances(self) -> np.ndarray:
+        return np.sqrt(squared_distances_of_gram(self._cosines))
+
+    def _distances_among(self, rows: np.ndarray) -> np.ndarray:
+        restricted = {name: geometry.restricted(rows) for name, geometry in self._geometries.items()}
+        require_spread(restricted)
+        cosines = kernel_similarity([scaled_kernel(geometry) for geometry in restricted.values()])
+        return np.sqrt(squared_distances_of_gram(cosines))
+
+    def _consensus(self, members: list[str]) -> Consensus:
+        combined = combined_kernel([self._kernels[name] for name in members], self._weights_of(members))
+        return Consensus(self.ids, combined, is_gram=True, method="complete")
 
 
 def scaled_kernel(geometry: Geometry) -> np.ndarray:
@@ -34,7 +109,84 @@ def combined_kernel(kernels: Sequence[np.ndarray], weights: np.ndarray) -> np.nd
     return combined
 
 
-def as_cosines(products: np.ndarray) -> np.ndarray:
-    """A matrix of inner products, scaled to a unit diagonal."""
-    norms = np.sqrt(np.diag(products))
-    return products / np.outer(norms, norms)
+def kernel_weights(kernels: Sequence[np.ndarray], method: str = "full") -> np.ndarray:
+    """A weight for each scaled kernel, summing to 1.
+
+    "full" and "sparse" keep the kernels' shared neighbourhoods close; "statis" favours the kernels
+    that resemble the others; "average" weighs all alike.
+    """
+    if method not in WEIGHTINGS:
+        raise InputError(
+            f"There are no kernel weights called {method!r}. Choose from {', '.join(WEIGHTINGS)}."
+        )
+    if method == "average" or len(kernels) == 1:
+        weights = np.ones(len(kernels))
+    elif method == "statis":
+        weights = np.abs(np.linalg.eigh(kernel_similarity(kernels))[1][:, -1])
+    else:
+        weights = (_on_sphere if method == "full" else _on_simplex)(_cost(kernels))
+    return weights / weights.sum()
+
+
+def _cost(kernels: Sequence[np.ndarray]) -> np.ndarray:
+    """Kernels x kernels: how far the pair stretches the neighbours of all kernels."""
+    graph = np.sum([_neighbours(kernel) for kernel in kernels], axis=0, dtype=np.float64)
+    graph = graph + graph.T
+    if not graph.any():  # ties left no neighbour in any kernel, so nothing favours one of them
+        return np.eye(len(kernels))
+    stretches = np.array([_row_distances(np.ascontiguousarray(kernel)) for kernel in kernels])
+    cost = stretches.reshape(len(kernels), -1) @ (graph @ stretches).reshape(len(kernels), -1).T
+    return as_cosines((cost + cost.T) / 2)
+
+
+def _neighbours(kernel: np.ndarray) -> np.ndarray:
+    """Which entries rank among the highest of their row, ties taking their mean rank."""
+    rounded, size = kernel.round(_DECIMALS), len(kernel)
+    lowest_rank = max(size - _NEIGHBOURS, 1)
+    border = np.partition(rounded, lowest_rank - 1, axis=1)[:, [lowest_rank - 1]]
+    tied = rounded == border
+    border_rank = (rounded < border).sum(axis=1) + (tied.sum(axis=1) + 1) / 2
+    chosen = (rounded > border) | (tied & (border_rank >= lowest_rank)[:, None])
+    np.fill_diagonal(chosen, False)
+    return chosen
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _row_distances(kernel: np.ndarray) -> np.ndarray:
+    """L1 distances between rows, a band of rows at a time so that the band stays in cache."""
+    size = len(kernel)
+    distances = np.zeros((size, size))
+    for band in range(0, size, 16):
+        for second in range(band + 1, size):
+            for first in range(band, min(band + 16, second)):
+                total = 0.0
+                for column in range(size):
+                    total += abs(kernel[first, column] - kernel[second, column])
+                distances[first, second] = distances[second, first] = total
+    return distances
+
+
+def _root(matrix: np.ndarray) -> np.ndarray:
+    """R with R'R = the matrix, after raising any eigenvalue that is not positive."""
+    values, vectors = np.linalg.eigh(matrix)
+    return np.sqrt(np.maximum(values, 1e-8))[:, None] * vectors.T
+
+
+def _on_simplex(cost: np.ndarray) -> np.ndarray:
+    """Weights proportional to the least x'Cx among non-negative x that sum to 1."""
+    return nnls(np.vstack([_root(cost), np.ones(len(cost))]), np.eye(len(cost) + 1)[-1])[0]
+
+
+def _on_sphere(cost: np.ndarray) -> np.ndarray:
+    """Towards the least x'Cx among non-negative x of unit length, by ADMM with mixKernel's early stop."""
+    root = _root(2 * cost + _RHO * np.eye(len(cost)))
+    inverse = np.linalg.inv(root.T)
+    weights, dual = np.full(len(cost), len(cost) ** -0.5), np.zeros(len(cost))
+    for round_ in range(_MOST_ROUNDS):
+        free = nnls(root, inverse @ (_RHO * weights - dual))[0]
+        unit = free / np.linalg.norm(free)
+        if round_ > 0 and np.abs(weights - unit).sum() < _SETTLED:
+            break
+        weights = unit
+        dual += _RHO * (free - weights)
+    return weights

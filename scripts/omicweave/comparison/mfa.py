@@ -1,4 +1,4 @@
-"""Multiple factor analysis, as one eigenproblem on the views' geometries."""
+"""Comparison by multidimensional scaling and multiple factor analysis (Hulot et al. 2021)."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -7,10 +7,15 @@ import numpy as np
 import pandas as pd
 
 from omicweave import limits
+from omicweave.cluster.linkage import squared_distances
 from omicweave.comparison.consensus import Consensus
-from omicweave.comparison.kernels import as_cosines
+from omicweave.comparison.result import Comparison
+from omicweave.errors import InputError, some
 from omicweave.geometry.base import Geometry, require_spread
-from omicweave.geometry.blend import Blend
+from omicweave.geometry.eigen import as_cosines
+from omicweave.geometry.from_view import geometry_of
+from omicweave.geometry.points import Blend, Points, on_axes
+from omicweave.views.kinds import View, as_view, subset
 
 # Eigenvalues this close, relative to the largest, share one space in which any axes would do.
 _TIED = 1e-13
@@ -19,7 +24,7 @@ _PRODUCTS_AT_ONCE = 20_000_000
 
 
 class Mfa:
-    """The principal components of all views, each divided by its first singular value.
+    """The principal components of all views, each divided by its first singular value, as one eigenproblem.
 
     Values follow FactoMineR: entities weigh 1/n. Everything is computed when first asked for.
     """
@@ -27,29 +32,22 @@ class Mfa:
     def __init__(self, geometries: Mapping[str, Geometry], axes: int | None = None) -> None:
         require_spread(geometries)
         self._geometries = list(geometries.values())
-        self._weights = [1 / geometry.top_eigenvalue for geometry in self._geometries]
-        self._blend = Blend(self._geometries, self._weights)
+        self._blend = Blend(self._geometries, [1 / part.top_eigenvalue for part in self._geometries])
         self._axes = axes
         self.size = self._blend.size
-
-    @property
-    def is_truncated(self) -> bool:
+        self.is_truncated = self.size > limits.EXACT_UP_TO
         """Whether the study is too large for all axes, so that the leading ones stand for them."""
-        return self.size > limits.EXACT_UP_TO
 
     @cached_property
-    def _eigenpairs(self) -> tuple[np.ndarray, np.ndarray]:
+    def eigenpairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """The inertia of each axis, between 0 and the number of views, and the axes as unit columns."""
         return self._blend.eigenpairs(self._axes)
-
-    @property
-    def eigenvalues(self) -> np.ndarray:
-        """The inertia of each axis, between 0 and the number of views."""
-        return self._eigenpairs[0]
 
     @cached_property
     def individual_coordinates(self) -> np.ndarray:
         """Entities x axes."""
-        return self._eigenpairs[1] * np.sqrt(self.size * self.eigenvalues)
+        values, vectors = self.eigenpairs
+        return vectors * np.sqrt(self.size * values)
 
     @cached_property
     def group_coordinates(self) -> np.ndarray:
@@ -58,45 +56,16 @@ class Mfa:
 
     def coordinates_of(self, geometry: Geometry) -> np.ndarray:
         """The group coordinates of a view, whether or not it took part in the analysis."""
-        values, vectors = self._eigenpairs
+        values, vectors = self.eigenpairs
         inertia = geometry.inertia_along(vectors) / geometry.top_eigenvalue
         # Within a tie only the sum is determined, so it is shared evenly.
         space = np.concatenate([[0], np.cumsum(-np.diff(values) > _TIED * values[0])])
         return (np.bincount(space, inertia) / np.bincount(space))[space]
 
-    def partial_coordinates(self, axes: int) -> np.ndarray:
-        """Views x entities x axes: where each view alone puts the entities. Their mean is the whole."""
-        values, vectors = self._eigenpairs
-        scaled = vectors[:, :axes] * len(self._weights) * np.sqrt(self.size / values[:axes])
-        return np.array([geometry.times(scaled) / geometry.top_eigenvalue for geometry in self._geometries])
-
-    def partial_axes(self, own_axes: int, axes: int) -> list[np.ndarray]:
-        """For each view, the correlations of its own first axes (rows) with those of the analysis."""
-        return [
-            geometry.eigenpairs(own_axes)[1].T @ self._eigenpairs[1][:, :axes]
-            for geometry in self._geometries
-        ]
-
-    @property
-    def total_inertia(self) -> float:
-        """The sum of all eigenvalues, kept or not."""
-        return self._traces[0]
-
-    @property
-    def lg(self) -> np.ndarray:
-        """Views x views: the inner products of the weighted views."""
-        return self._traces[1]
-
-    @property
-    def rv(self) -> np.ndarray:
-        """RV coefficients between the views and, in the last row and column, the whole analysis."""
-        with_whole = np.vstack([np.eye(len(self.lg)), np.ones(len(self.lg))])
-        return as_cosines(with_whole @ self.lg @ with_whole.T)
-
     @cached_property
-    def _traces(self) -> tuple[float, np.ndarray]:
-        """Traces of the weighted views and of their products, from their action on probe vectors."""
-        probes, views = self._probes(), len(self._weights)
+    def traces(self) -> tuple[float, np.ndarray]:
+        """The sum of all eigenvalues, kept or not, and the inner products of the weighted views (Lg)."""
+        probes, views = self._probes(), len(self._geometries)
         total, products = 0.0, np.zeros((views, views))
         width = max(_PRODUCTS_AT_ONCE // (views * self.size), 1)
         for first in range(0, probes.shape[1], width):
@@ -110,10 +79,9 @@ class Mfa:
         """Columns P with PP' = I: exactly, or in a large study on the leading axes and else on average."""
         if not self.is_truncated:
             return np.eye(self.size)
-        leading = self._eigenpairs[1]
-        rest = np.random.default_rng(0).choice([-1.0, 1.0], (self.size, _RANDOM_PROBES)) / np.sqrt(
-            _RANDOM_PROBES
-        )
+        leading = self.eigenpairs[1]
+        signs = np.random.default_rng(0).choice([-1.0, 1.0], (self.size, _RANDOM_PROBES))
+        rest = signs / np.sqrt(_RANDOM_PROBES)
         return np.hstack([leading, rest - leading @ (leading.T @ rest)])
 
     def consensus(self, ids: pd.Index) -> Consensus:
@@ -122,3 +90,152 @@ class Mfa:
             return Consensus(ids, self.individual_coordinates, is_gram=False, method="ward")
         # All axes together keep the blend's distances, so none need be found.
         return Consensus(ids, self.size * self._blend.gram(), is_gram=True, method="ward")
+
+
+class MfaComparison(Comparison):
+    """Views grouped by their coordinates in a multiple factor analysis. Values follow FactoMineR.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd, omicweave as ow
+    >>> mrna, noise = map(pd.DataFrame, np.random.default_rng(0).normal(size=(2, 30, 5)))
+    >>> ow.compare({"mrna": mrna, "noise": noise}, mfa_axes=2).individual_coordinates.shape
+    (30, 2)
+    """
+
+    linkage_method = "ward"
+
+    def __init__(
+        self,
+        views: Mapping[str, View],
+        *,
+        groups: int | str = "auto",
+        mds_axes: int | None = None,
+        mfa_axes: int | None = None,
+        scale: bool = False,
+    ) -> None:
+        super().__init__(views, groups)
+        self._mds_axes, self._mfa_axes, self._scale = mds_axes, mfa_axes, scale
+        self._geometries = {name: _projected(view, mds_axes, scale) for name, view in views.items()}
+        self._mfa = Mfa(self._geometries, mfa_axes)
+        if scale and mds_axes is None:
+            self._refuse_spheres()
+        if self._mfa.is_truncated:
+            self.notes.append(
+                f"With more than {limits.EXACT_UP_TO:,} entities the leading axes stand for all, in the "
+                "analysis and in each view that is not Euclidean. This blurs the lowest levels of "
+                "consensus trees, and makes RV coefficients estimates."
+            )
+        if len(self.ids) > limits.TREE_UP_TO:
+            self.notes.append(
+                f"Consensus trees are built on {limits.TREE_SAMPLE:,} of the entities, and every other "
+                "entity joins the nearest of those."
+            )
+
+    def _refuse_spheres(self) -> None:
+        """All n - 1 axes at unit variance put every pair equally far apart, whatever the view was."""
+        mapped = (name for name, view in self.views.items() if not isinstance(view, pd.DataFrame))
+        if flattened := [name for name in mapped if self._geometries[name].rank == len(self.ids) - 1]:
+            raise InputError(
+                f"Scaling every MDS axis of {some(flattened)} would put all entities equally far apart. "
+                "Keep the leading axes only, with mds_axes: 10 for example, or leave scale off."
+            )
+
+    @property
+    def eigenvalues(self) -> pd.DataFrame:
+        """Each axis's ``eigenvalue``, and its ``percent`` of the inertia of all positive axes."""
+        values, total = self._mfa.eigenpairs[0], self._mfa.traces[0]
+        return pd.DataFrame(
+            {"eigenvalue": values, "percent": 100 * values / total},
+            pd.RangeIndex(1, len(values) + 1, name="axis"),
+        )
+
+    @property
+    def group_coordinates(self) -> pd.DataFrame:
+        """Views x axes: how strongly each axis shows in each view, from 0 to 1."""
+        return on_axes(self._mfa.group_coordinates, self._names)
+
+    @property
+    def contributions(self) -> pd.DataFrame:
+        """Views x axes: each view's percentage of each axis."""
+        return 100 * self.group_coordinates / self._mfa.eigenpairs[0]
+
+    @property
+    def cos2(self) -> pd.DataFrame:
+        """Views x axes: the share of each view that each axis represents."""
+        return (self.group_coordinates**2).div(np.diag(self._mfa.traces[1]), axis=0)
+
+    @property
+    def individual_coordinates(self) -> pd.DataFrame:
+        """Entities x axes."""
+        return self.order.restore(on_axes(self._mfa.individual_coordinates, self.ids))
+
+    def partial_coordinates(self, axes: int = 5) -> pd.DataFrame:
+        """(View, entity) x axes: where each view alone would put each entity. Their mean is the whole."""
+        values, vectors = self._mfa.eigenpairs
+        scaled = vectors[:, :axes] * len(self.views) * np.sqrt(len(self.ids) / values[:axes])
+        by_view = {
+            name: self.order.restore(on_axes(part.times(scaled) / part.top_eigenvalue, self.ids))
+            for name, part in self._geometries.items()
+        }
+        return pd.concat(by_view, names=["view"])
+
+    def partial_axes(self, axes: int = 5) -> pd.DataFrame:
+        """(View, its own axis) x axes: correlations between each view's axes and the common ones."""
+        common, by_view = self._mfa.eigenpairs[1][:, :axes], {}
+        for name, part in self._geometries.items():
+            correlations = part.eigenpairs(axes)[1].T @ common
+            by_view[name] = on_axes(correlations, pd.RangeIndex(1, len(correlations) + 1))
+        return pd.concat(by_view, names=["view", "own_axis"])
+
+    @property
+    def rv(self) -> pd.DataFrame:
+        """RV coefficients between the views and, last, the whole analysis (``MFA``)."""
+        names = [*self._names, "MFA"]
+        with_whole = np.vstack([np.eye(len(self.views)), np.ones(len(self.views))])
+        cosines = as_cosines(with_whole @ self._mfa.traces[1] @ with_whole.T)
+        return pd.DataFrame(cosines, pd.Index(names, name="view"), names)
+
+    @property
+    def similarity(self) -> pd.DataFrame:
+        """Views x views: RV coefficients."""
+        return self.rv.iloc[:-1, :-1]
+
+    @property
+    def view_summary(self) -> pd.DataFrame:
+        """Each view's ``weight`` (n over its first eigenvalue), positive ``axes`` and ``negative_share``."""
+        return pd.DataFrame(
+            [
+                (part.size / part.top_eigenvalue, part.rank, part.negative_share)
+                for part in self._geometries.values()
+            ],
+            self._names,
+            ["weight", "axes", "negative_share"],
+        )
+
+    def supplementary(self, views: Mapping[str, object]) -> pd.DataFrame:
+        """The group coordinates of further views of the same entities, which do not shape the axes."""
+        aligned = (subset(as_view(name, view), self.ids) for name, view in views.items())
+        rows = [self._mfa.coordinates_of(_projected(view, self._mds_axes, self._scale)) for view in aligned]
+        return on_axes(np.array(rows), pd.Index(views, name="view"))
+
+    def _view_distances(self) -> np.ndarray:
+        return np.sqrt(squared_distances(self._mfa.group_coordinates))
+
+    def _distances_among(self, rows: np.ndarray) -> np.ndarray:
+        restricted = {name: geometry.restricted(rows) for name, geometry in self._geometries.items()}
+        return np.sqrt(squared_distances(Mfa(restricted, self._mfa_axes).group_coordinates))
+
+    def _consensus(self, members: list[str]) -> Consensus:
+        if len(members) == len(self.views):
+            return self._mfa.consensus(self.ids)
+        return Mfa({name: self._geometries[name] for name in members}, self._mfa_axes).consensus(self.ids)
+
+
+def _projected(view: View, mds_axes: int | None, scale: bool) -> Geometry:
+    """A view as the analysis takes it: a table as it is, any other kind on its MDS axes."""
+    geometry = geometry_of(view, scale)
+    if isinstance(view, pd.DataFrame) or (mds_axes is None and not scale):
+        return geometry
+    values, vectors = geometry.eigenpairs(mds_axes)
+    return Points(vectors * np.sqrt(geometry.size if scale else values), geometry.negative_share)

@@ -1,20 +1,24 @@
-"""What both routes of a comparison give."""
+"""What both routes of a comparison give: groups of views, and the consensus of each."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from omicweave.cluster.linkage import linkage_of_distances
-from omicweave.comparison.consensus import Consensus
-from omicweave.comparison.groups import group_views
-from omicweave.comparison.networks import edge_support
+from omicweave.cluster.dynamic_cut import dynamic_cut
+from omicweave.cluster.linkage import cut, linkage_of_distances
+from omicweave.comparison.consensus import Consensus, edge_support
 from omicweave.errors import InputError
+from omicweave.views.align import OriginalOrder
 from omicweave.views.kinds import View, ids_of
 from omicweave.views.network import Network
 from omicweave.views.tree import Tree
+
+# Views are at most a few units apart, and this close only when they are the same.
+_SAME_VIEW = 1e-6
 
 
 class Comparison(ABC):
@@ -25,9 +29,18 @@ class Comparison(ABC):
     views
         The views, aligned on the entities that all of them have.
     ids
-        Those entities.
+        Those entities, as text and in natural order, which is how trees and networks hold them.
+    order
+        Gives tables by entity the order and the index values in which the entities were given.
     notes
         Sentences for the reader: approximations, and who was left out.
+
+    Examples
+    --------
+    >>> import networkx as nx, omicweave as ow
+    >>> found = ow.compare({"path": nx.path_graph(9), "ring": nx.cycle_graph(9), "star": nx.star_graph(8)})
+    >>> found.members(1), len(found.consensus_network(1).edges())
+    (['path', 'ring'], 8)
     """
 
     linkage_method: str
@@ -38,6 +51,7 @@ class Comparison(ABC):
         self.notes: list[str] = []
         self._names = pd.Index(views, name="view")
         self._groups = groups
+        self.order = OriginalOrder(np.arange(len(self.ids)), self.ids)
 
     @property
     @abstractmethod
@@ -56,7 +70,7 @@ class Comparison(ABC):
 
     def _grouping(self, distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         linkage = linkage_of_distances(distances, self.linkage_method)
-        return linkage, group_views(linkage, distances, self._groups)
+        return linkage, _group_views(linkage, distances, self._groups)
 
     @cached_property
     def _own_grouping(self) -> tuple[np.ndarray, np.ndarray]:
@@ -89,7 +103,7 @@ class Comparison(ABC):
 
     def consensus(self, group: int | None = None) -> Consensus:
         """The consensus ``tree`` of a group or of all views, with the ``clusters`` of its dynamic cut."""
-        return self._consensus(self.members(group))
+        return replace(self._consensus(self.members(group)), order=self.order)
 
     def consensus_tree(self, group: int | None = None) -> Tree:
         """One tree of the entities from the views of a group, or from all views."""
@@ -122,3 +136,30 @@ class Comparison(ABC):
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({len(self.views)} views of {len(self.ids)} entities)"
+
+
+def _group_views(linkage: np.ndarray, distances: np.ndarray, groups: int | str) -> np.ndarray:
+    """Each view's group, numbered from 1. Identical views are never parted.
+
+    With "auto" the dynamic tree cut gives the number of groups, at least 2, and the tree is cut
+    into that many. With "dynamic" its own labels are the groups. A number is used as it is.
+    """
+    views = len(distances)
+    distinct = 1 + int((linkage[:, 2] > _SAME_VIEW).sum())
+    if groups not in ("auto", "dynamic"):
+        if not isinstance(groups, int | np.integer) or not 1 <= groups <= distinct:
+            raise InputError(
+                f"The views cannot form {groups!r} groups, since {distinct} of the {views} are distinct. "
+                f"Set groups to auto, dynamic or a number from 1 to {distinct}."
+            )
+        return cut(linkage, int(groups))
+    if distinct <= 2:
+        return cut(linkage, distinct)
+    labels = np.array(dynamic_cut(linkage, distances, 1))
+    if groups == "auto":
+        return cut(linkage, min(max(int(labels.max()), 2), distinct))
+    unassigned = labels == 0
+    labels[unassigned] = (
+        labels.max() + np.unique(cut(linkage, distinct)[unassigned], return_inverse=True)[1] + 1
+    )
+    return labels

@@ -47,6 +47,13 @@ def clinical_tests(
     `COLUMNS` and ``adjusted_p_value`` (Benjamini-Hochberg), by rising p-value. The effect is the root
     of the statistic over its largest possible value: Cramér's V, or the correlation ratio of ranks.
     A column with one value, or with as many categories as samples, is "not tested".
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> clinical = pd.DataFrame({"age": [41, 45, 48, 70, 72, 77], "sex": list("FMFMFM")})
+    >>> clinical_tests(clinical, pd.Series([1, 1, 1, 2, 2, 2]))["variable"].tolist()
+    ['age', 'sex']
     """
     own = labelled(clusters, clinical.index)
     table = clinical.rename(index=str, columns=str).loc[own.index]

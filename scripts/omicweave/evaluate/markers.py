@@ -29,6 +29,13 @@ def rank_markers(views: Mapping[str, View], clusters: pd.Series, *, top: int = 2
     Returns
     -------
     view, cluster, rank, feature, t, difference, p_value and fdr (within the view and cluster).
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> mrna = pd.DataFrame({"ESR1": [9, 8, 9, 1, 2, 1], "ACTB": [5, 7, 6, 6, 5, 7]})
+    >>> rank_markers({"mrna": mrna}, pd.Series([1, 1, 1, 2, 2, 2]), top=1)["feature"].tolist()
+    ['ESR1', 'ESR1']
     """
     found = []
     for name in natural(views):
@@ -86,6 +93,13 @@ def view_separation(views: Mapping[str, View], clusters: pd.Series) -> pd.DataFr
     -------
     view, cluster, samples (the cluster's members in that view) and separation, which is NaN where
     the view has none of the cluster or nothing else.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> mrna = pd.DataFrame({"ESR1": [9, 8, 9, 1, 2, 1], "ACTB": [5, 7, 6, 6, 5, 7]})
+    >>> view_separation({"mrna": mrna}, pd.Series([1, 1, 1, 2, 2, 2]))["separation"].round(1).tolist()
+    [0.8, 0.8]
     """
     names = clusters.dropna().drop_duplicates().sort_values().to_numpy()
     rows = []

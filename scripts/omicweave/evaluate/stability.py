@@ -30,7 +30,15 @@ _SIGNIFICANT = 0.05
 
 @dataclass(frozen=True)
 class Stability:
-    """The agreement between a clustering and those of its subsamples."""
+    """The agreement between a clustering and those of its subsamples.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd, omicweave as ow
+    >>> mrna = pd.DataFrame(np.random.default_rng(0).normal([[0], [4]] * 20, size=(40, 5)))
+    >>> ow.stability(ow.fuse({"mrna": mrna}, clusters=2)).clusters.to_dict()
+    {1: 1.0, 2: 1.0}
+    """
 
     ari: float
     """The mean adjusted Rand index."""
@@ -56,6 +64,13 @@ def stability(fusion: Fusion, subsamples: int = 20, seed: int = 0) -> Stability:
     """Run the fusion's method afresh on subsamples of 80% of the entities, or of 2,000 if that is fewer.
 
     The result has the fusion's own index.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd, omicweave as ow
+    >>> mrna = pd.DataFrame(np.random.default_rng(0).normal([[0], [4]] * 20, size=(40, 5)))
+    >>> ow.stability(ow.fuse({"mrna": mrna}, clusters=2), subsamples=5).verdict
+    'stable'
     """
     check(subsamples, {"type": "integer", "minimum": 1}, "subsamples", source="the call")
     origin, rng = fusion.require_origin(), np.random.default_rng(seed)

@@ -32,6 +32,13 @@ def kaplan_meier(survival: pd.DataFrame, clusters: pd.Series) -> pd.DataFrame:
     """Each cluster's curve from time 0, with Greenwood's 95% band on the log scale, as in R's ``survfit``.
 
     `survival` has ``time`` and ``event`` (1 or 0) by ID. The result has `CURVE_COLUMNS`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> survival = pd.DataFrame({"time": [2, 5, 7, 9], "event": [1, 0, 1, 0]})
+    >>> kaplan_meier(survival, pd.Series([1, 1, 1, 1]))["survival"].tolist()
+    [1.0, 0.75, 0.75, 0.375, 0.375]
     """
     curves = []
     for cluster, own in _joined(survival, clusters).groupby("cluster", observed=True):
@@ -52,6 +59,13 @@ def log_rank(
 
     `survival` has ``time`` and ``event`` (1 or 0) by ID. Samples that lack either, or a cluster,
     are left out.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> survival = pd.DataFrame({"time": range(1, 21), "event": 1})
+    >>> log_rank(survival, pd.Series([1] * 10 + [2] * 10)).p_value < 0.001
+    True
     """
     from scipy.special import chdtrc
 

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from omicweave import limits
+from omicweave.cluster.linkage import squared_distances_of_gram
 from omicweave.errors import InputError
 from omicweave.geometry.eigen import double_centre, leading_eigenpairs, positive_eigenpairs
 
@@ -31,10 +32,6 @@ class Geometry(ABC):
         """Add `weight` times B to a square matrix, give or take what double centring removes."""
 
     @abstractmethod
-    def distances(self) -> np.ndarray:
-        """The view's own distances, as a new square matrix."""
-
-    @abstractmethod
     def restricted(self, rows: np.ndarray) -> "Geometry":
         """The geometry of some of the points, centred anew."""
 
@@ -54,10 +51,15 @@ class Geometry(ABC):
         return False
 
     def gram(self) -> np.ndarray:
-        """B, as a square matrix."""
+        """B, as a new square matrix."""
         total = np.zeros((self.size, self.size))
         self.add_to(total, 1.0)
         return double_centre(total)
+
+    def distances(self) -> np.ndarray:
+        """The view's own distances, as a new square matrix."""
+        squared = squared_distances_of_gram(gram := self.gram(), out=gram)
+        return np.sqrt(squared, out=squared)
 
     def inertia_along(self, vectors: np.ndarray) -> np.ndarray:
         """v'Bv for each centred column v."""

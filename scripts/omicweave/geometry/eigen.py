@@ -1,4 +1,4 @@
-"""Positive eigenpairs of symmetric matrices, largest first and with a fixed sign."""
+"""Matrices of inner products, and their positive eigenpairs, largest first and with a fixed sign."""
 
 from collections.abc import Callable
 
@@ -21,6 +21,12 @@ def double_centre(matrix: np.ndarray) -> np.ndarray:
     matrix -= means
     matrix -= means[:, None]
     return matrix
+
+
+def as_cosines(products: np.ndarray) -> np.ndarray:
+    """A matrix of inner products, scaled to a unit diagonal."""
+    norms = np.sqrt(np.diag(products))
+    return products / np.outer(norms, norms)
 
 
 def positive_eigenpairs(matrix: np.ndarray, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:

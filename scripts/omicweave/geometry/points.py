@@ -1,10 +1,12 @@
-"""The geometry of explicit coordinates."""
+"""The geometry of explicit coordinates, and that of several geometries side by side."""
+
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from omicweave import limits
-from omicweave.cluster.linkage import squared_distances_of_gram
 from omicweave.geometry.base import Geometry
 from omicweave.geometry.eigen import positive_count, positive_eigenpairs, with_fixed_signs
 
@@ -49,11 +51,6 @@ class Points(Geometry):
         loadings = self._held.T @ vectors
         return np.einsum("ij,ij->j", loadings, loadings)
 
-    def distances(self) -> np.ndarray:
-        gram = self.gram()
-        squared = squared_distances_of_gram(gram, out=gram)
-        return np.sqrt(squared, out=squared)
-
     def restricted(self, rows: np.ndarray) -> Geometry:
         if self._is_wide:
             values, vectors = positive_eigenpairs(self._held[np.ix_(rows, rows)])
@@ -68,6 +65,48 @@ class Points(Geometry):
         most = axes or (None if self.size <= limits.EXACT_UP_TO else limits.LEADING_AXES)
         values, loadings = positive_eigenpairs(self._held.T @ self._held, most)
         return values, with_fixed_signs(self._held @ (loadings / np.sqrt(values)))
+
+
+class Blend(Geometry):
+    """The points that result from setting weighted views side by side: B = sum of w_q B_q."""
+
+    def __init__(self, parts: Sequence[Geometry], weights: Sequence[float]) -> None:
+        self.size = parts[0].size
+        self._parts, self._weights = parts, weights
+
+    def times(self, vectors: np.ndarray) -> np.ndarray:
+        total = np.zeros(vectors.shape)
+        for part, weight in zip(self._parts, self._weights, strict=True):
+            total += weight * part.times(vectors)
+        return total
+
+    def add_to(self, total: np.ndarray, weight: float) -> None:
+        for part, own in zip(self._parts, self._weights, strict=True):
+            part.add_to(total, weight * own)
+
+    @cached_property
+    def _gram(self) -> np.ndarray:
+        return super().gram()
+
+    def gram(self) -> np.ndarray:
+        return self._gram.copy()
+
+    def restricted(self, rows: np.ndarray) -> Geometry:
+        return Blend([part.restricted(rows) for part in self._parts], self._weights)
+
+    def eigenpairs(self, axes: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+        tables = [
+            part.coordinates
+            for part in self._parts
+            if isinstance(part, Points) and part.coordinates is not None
+        ]
+        widths = [table.shape[1] for table in tables]
+        if len(tables) < len(self._parts) or sum(widths) > min(self.size, limits.EXACT_UP_TO):
+            return super().eigenpairs(axes)
+        # With fewer columns than entities, the smaller eigenproblem is that of the columns.
+        joined = np.hstack(tables)
+        joined *= np.repeat(np.sqrt(self._weights), widths)
+        return Points(joined).eigenpairs(axes)
 
 
 def on_axes(points: np.ndarray, index: pd.Index) -> pd.DataFrame:

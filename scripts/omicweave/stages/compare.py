@@ -9,10 +9,10 @@ import pandas as pd
 
 from omicweave.cluster.agreement import ari_over_cuts
 from omicweave.comparison.api import compare_aligned
-from omicweave.comparison.mfa_route import MfaComparison
-from omicweave.comparison.networks import edge_rates, edge_support
+from omicweave.comparison.consensus import edge_rates, edge_support
+from omicweave.comparison.mfa import MfaComparison
 from omicweave.comparison.result import Comparison
-from omicweave.comparison.routes import ROUTES
+from omicweave.comparison.routes import ROUTES, leading_first
 from omicweave.io.archive import load_views
 from omicweave.io.atomic import atomic_folder
 from omicweave.io.results import read_table, without_noise, write_table
@@ -58,6 +58,17 @@ def compare_study(settings: Mapping[str, Any], route: str, folder: Path) -> None
             write_table(pd.concat(weights, names=["consensus"]).reset_index(), out / "weights.tsv")
             write_table(without_noise(comparison.similarity), out / "similarity.tsv")
         write_table(pd.DataFrame({"note": comparison.notes}), out / "notes.tsv")
+
+
+def write_view_groups(routes: list[str], folder: Path) -> None:
+    """Write ``view_groups.tsv``: the leading route's groups and their stability, and the other's groups."""
+    routes = leading_first(routes)
+    first, *others = (
+        read_table(folder / "compare" / route / "view_groups.tsv", index="view") for route in routes
+    )
+    for route, table in zip(routes[1:], others, strict=True):
+        first[f"{route}_group"] = table["group"]
+    write_table(first, folder / "view_groups.tsv")
 
 
 def _view_groups(comparison: Comparison, settings: Mapping[str, Any]) -> pd.DataFrame:

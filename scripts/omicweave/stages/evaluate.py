@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omicweave.cluster.agreement import adjusted_rand, normalized_mutual_information, purity
+from omicweave.cluster.agreement import adjusted_rand, agreement_scores
 from omicweave.cluster.ensemble import draw
 from omicweave.evaluate.clinical import clinical_tests
 from omicweave.evaluate.markers import marker_values, rank_markers, view_separation
@@ -39,7 +39,8 @@ def evaluate_study(folder: Path, settings: Mapping[str, Any]) -> None:
     ids = read_table(folder / "membership.tsv", index="id").index
     side_by_side = pd.DataFrame({name: labels.reindex(ids) for name, labels in everything.items()})
 
-    tables = {"agreement": _agreement(side_by_side), **_drivers(load_views(prepared / "views.npz"), fusions)}
+    tables = _drivers(load_views(prepared / "views.npz"), fusions)
+    tables["agreement"] = side_by_side.corr(adjusted_rand, min_periods=2).rename_axis("method")
     if (prepared / "survival.tsv").exists():
         survival = read_table(prepared / "survival.tsv", index="id")
         tables["survival_curves"] = _for_each(fusions, lambda labels: kaplan_meier(survival, labels))
@@ -66,10 +67,6 @@ def _for_each(clusterings: Clusterings, table_of: Callable[[pd.Series], pd.DataF
     return pd.concat(filled or tables, names=["method"]).droplevel(1)
 
 
-def _agreement(clusterings: pd.DataFrame) -> pd.DataFrame:
-    return clusterings.corr(adjusted_rand, min_periods=2).rename_axis("method")
-
-
 def _scores(clusterings: Clusterings, labels_file: Path) -> pd.DataFrame:
     """Each clustering against each labelling, on the entities that have both."""
     labellings = read_table(labels_file, index="id", text=True) if labels_file.exists() else pd.DataFrame()
@@ -78,9 +75,8 @@ def _scores(clusterings: Clusterings, labels_file: Path) -> pd.DataFrame:
         for method, clusters in clusterings.items():
             known = classes.reindex(clusters.index).dropna()
             if len(known) > 1:
-                pair = clusters[known.index].to_numpy(), known.to_numpy()
-                measures = adjusted_rand(*pair), normalized_mutual_information(*pair), purity(*pair)
-                rows.append((method, name, clusters.nunique(), *measures, len(known)))
+                row = {"method": method, "labels": name, "clusters": clusters.nunique()}
+                rows.append(row | agreement_scores(clusters[known.index], known) | {"entities": len(known)})
     return pd.DataFrame(rows, columns=ARI_COLUMNS)
 
 

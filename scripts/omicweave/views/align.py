@@ -1,7 +1,7 @@
 """Alignment of views and annotations by ID."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,19 @@ from omicweave.views.order import natural, union_of
 
 # Two lists of IDs belong to one study if they share this much of the shorter list.
 MIN_OVERLAP = 0.2
+
+ByEntity = TypeVar("ByEntity", pd.Series, pd.DataFrame)
+
+
+class OriginalOrder(NamedTuple):
+    """What undoes alignment: the rows of a result in the caller's order, and the caller's index for them."""
+
+    rows: np.ndarray
+    labels: pd.Index
+
+    def restore(self, result: ByEntity) -> ByEntity:
+        """The result as the caller would index it."""
+        return result.iloc[self.rows].set_axis(self.labels)
 
 
 def align(views: Mapping[str, object], *, match: str = "exact", ledger: Ledger) -> dict[str, View]:
@@ -58,17 +71,13 @@ def shared_entities(views: Mapping[str, View]) -> tuple[pd.Index, pd.Index]:
     return complete.index[complete], complete.index[~complete]
 
 
-def original_order(views: Mapping[str, Any], ids: pd.Index) -> tuple[np.ndarray, pd.Index]:
-    """The rows and the index that undo alignment: ``result.iloc[rows].set_axis(index)``.
-
-    `views` are as the caller gave them, and `ids` label the rows of a result. The entities come back in
-    the order in which the views first name them, with the views' own values: integers, tuples and so on.
-    """
+def original_order(views: Mapping[str, Any], ids: pd.Index) -> OriginalOrder:
+    """`ids` in the order in which the caller's views first name them, with the views' own index values."""
     first, *others = map(_original_index, views.values())
     given = first.append([index[~index.isin(first)] for index in others if not index.isin(first).all()])
     rows = ids.get_indexer([str(value) for value in given])
     kept = (rows >= 0) & ~pd.Index(rows).duplicated()
-    return rows[kept], given[kept]
+    return OriginalOrder(rows[kept], given[kept])
 
 
 def align_annotation(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from omicweave.cluster.linkage import cut
 from omicweave.comparison.consensus import Consensus
-from omicweave.comparison.kernels import combined_kernel, scaled_kernel
+from omicweave.comparison.kernels import combined_kernel, kernel_weights, scaled_kernel
 from omicweave.comparison.mfa import Mfa
 from omicweave.errors import InputError, some
 from omicweave.fusion.result import Fusion, most_clusters
@@ -34,9 +34,7 @@ def mfa(
 
 
 def umkl(views: Mapping[str, View], *, clusters: int | None, seed: int, weights: str, scale: bool) -> Fusion:
-    """Cut Ward's tree of the views' combined kernel; `weights` is one of `comparison.umkl.METHODS`."""
-    from omicweave.comparison.umkl import kernel_weights
-
+    """Cut Ward's tree of the views' combined kernel; `weights` is a method of `kernel_weights`."""
     ids, geometries, notes = _shared(views, clusters, "umkl", scale)
     require_spread(geometries)
     kernels = [scaled_kernel(geometry) for geometry in geometries.values()]

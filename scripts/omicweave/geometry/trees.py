@@ -1,4 +1,4 @@
-"""The geometry of an ultrametric tree, which needs neither a matrix nor a decomposition."""
+"""Products with a tree's squared distances, by walking the tree, and the geometry of a dendrogram."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from omicweave.views.tree import Tree
 from omicweave.views.tree_walks import add_fork_values, fork_product
 
 
-def fork_times(tree: Tree, values: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+def _fork_times(tree: Tree, values: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """Multiply by the matrix of the `values` at which leaves part, less the root's, in linear time."""
     vectors = np.ascontiguousarray(vectors)
     product = np.empty_like(vectors)
@@ -16,8 +16,19 @@ def fork_times(tree: Tree, values: np.ndarray, vectors: np.ndarray) -> np.ndarra
     return product
 
 
+def halved_squares_times(tree: Tree, vectors: np.ndarray) -> np.ndarray:
+    """-D²/2 times centred vectors, up to a constant per column, in linear time.
+
+    With leaf depths a and the depth g at which two leaves part, d = a + a' - 2g.
+    """
+    depths = tree.depths[: len(tree.ids), None]
+    weighted = depths * vectors
+    crossed = depths * _fork_times(tree, tree.depths, vectors) + _fork_times(tree, tree.depths, weighted)
+    return 2 * (crossed - _fork_times(tree, tree.depths**2, vectors)) - depths * weighted.sum(axis=0)
+
+
 class Dendrogram(Geometry):
-    """Cophenetic distances are Euclidean, so B is -J D² J / 2 as it stands."""
+    """Cophenetic distances are Euclidean, so B is -J D² J / 2 as it stands, with no decomposition."""
 
     def __init__(self, tree: Tree) -> None:
         self.size = len(tree.ids)
@@ -30,7 +41,7 @@ class Dendrogram(Geometry):
         return positive_count(heights**2)
 
     def times(self, vectors: np.ndarray) -> np.ndarray:
-        product = fork_times(self._tree, self._halved_squares, vectors - vectors.mean(axis=0))
+        product = _fork_times(self._tree, self._halved_squares, vectors - vectors.mean(axis=0))
         product -= product.mean(axis=0)
         return product
 
