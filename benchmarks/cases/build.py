@@ -82,14 +82,16 @@ def write_variables(folder, size):
 
 def write_subtypes(folder, size):
     """The real proteins: the markers of four subtypes, in each of the five groups."""
-    from omicweave.preprocess.moderated_t import moderated_t
+    from omicweave.preprocess.moderated_t import group_moments, top_markers
     from omicweave.sources.authors import read_subtypes
     from omicweave.sources.r_data import read_data_frame
 
     table = read_data_frame(MIRROR / "prot_BRCA.RData").T.dropna(axis=1)
     table.index = table.index.str.replace(".", "-").str[:12]
     table, subtypes = table[~table.index.duplicated(keep=False)], read_subtypes(MIRROR / "aims_subtypes.txt")
-    markers = moderated_t(table, subtypes, "sum").top(5).query("group != 'Normal'")["feature"].unique()
+    codes, names = subtypes.reindex(table.index).factorize(sort=True)
+    top = top_markers(group_moments(table.to_numpy(), codes), table.columns, names, 5, "sum")
+    markers = top.query("group != 'Normal'")["feature"].unique()
     for subtype, patients in table[markers[:size]].groupby(subtypes):
         write_path(folder, subtype, patients.to_numpy())
 

@@ -52,13 +52,11 @@ def gaps_and_top_features(folder):
 
 def moderated(folder):
     import numpy as np
-    import pandas as pd
 
-    from omicweave.preprocess.moderated_t import moderated_t
+    from omicweave.preprocess.moderated_t import group_moments, moderated_t
 
-    table = np.log2(read_counts(folder) + 1)
-    groups = pd.Series(table.index % 5)
-    return lambda: moderated_t(table, groups)
+    logs = np.log2(read_counts(folder).to_numpy() + 1)
+    return lambda: moderated_t(group_moments(logs, np.arange(len(logs)) % 5))
 
 
 CASES = [

@@ -7,9 +7,11 @@ from scipy import sparse
 from scipy.cluster import hierarchy
 
 from omicweave.build.groups import views_by_group
+from omicweave.build.trees import trees_of_groups
 from omicweave.errors import InputError
 from omicweave.ledger import Ledger
-from omicweave.preprocess.moderated_t import moderated_t
+from omicweave.preprocess.groups import Groups, split_into_groups
+from omicweave.preprocess.moderated_t import group_moments, moderated_t
 from omicweave.preprocess.transforms import TRANSFORMS
 from omicweave.sources.authors import read_subtypes
 from omicweave.sources.r_data import read_data_frame
@@ -78,6 +80,27 @@ def test_sparse_cells_and_a_shuffled_table_give_the_same_trees(cells, transform)
         assert_allclose(tree.linkage, from_table[group].linkage, rtol=1e-8)
 
 
+@pytest.mark.parametrize("transform", TRANSFORMS)
+def test_saved_groups_give_the_same_trees_and_stay_sparse_where_they_can(cells, transform, tmp_path):
+    groups = split_into_groups(cells, name="cells", split_by="type", transform=transform, ledger=Ledger())
+    np.savez(tmp_path / "groups.npz", **groups.to_arrays(), allow_pickle=False)
+    loaded = Groups.from_arrays(np.load(tmp_path / "groups.npz"))
+    assert sparse.issparse(loaded.values) == (transform not in ("log_normalized", "vst"))
+    assert loaded.shape == (125, cells.to_df().any().sum())
+    pd.testing.assert_frame_equal(loaded.to_frame(), groups.to_frame())
+    trees, expected = trees_of_groups(loaded, linkage="average"), trees_of_groups(groups, linkage="average")
+    assert list(trees) == ["B", "T"]
+    assert np.array_equal(trees["T"].linkage, expected["T"].linkage)
+
+
+def test_given_size_factors_serve_counts_with_gaps(cells):
+    cells.X = cells.X.astype(float)
+    cells.X[7, 1] = np.nan
+    groups = split_into_groups(cells, name="cells", split_by="type", size_factors="depth", ledger=Ledger())
+    logs = np.log2(cells.to_df()["g1"] / (cells.obs["depth"] / cells.obs["depth"].mean()) + 1)
+    assert_allclose(groups.to_frame()["g1"], logs.fillna(logs.mean()))
+
+
 def test_only_raw_counts_are_normalised_by_default(cells):
     views, _, reasons = build(cells)
     assert "raw counts" in reasons["log_library"]
@@ -117,10 +140,10 @@ def test_markers_and_networks_with_the_groups_in_the_table(cells):
         ({"size_factors": "type"}, "not a positive number"),
         ({"size_factors": "depth", "transform": "vst"}, "Remove one"),
         ({"skip_groups": ["NK"]}, "the groups are 'B', 'T'"),
-        ({"skip_groups": "B"}, "must be a list"),
+        ({"skip_groups": "B"}, "skip_groups is 'B', and must be a list"),
         ({"min_mean": 99}, "left with 0 of .* mean at most 99"),
         ({"keep_features": ["g1", "g2"], "variable_fdr": 0.1}, "at least 10 genes"),
-        ({"top_genes": 5}, "no option 'top_genes'"),
+        ({"top_genes": 5}, "no setting 'top_genes'"),
     ],
 )
 def test_faults_are_named(cells, options, message):
@@ -152,9 +175,9 @@ def test_the_breast_cancer_networks_edge_for_edge(shared, reference):
     table = table[~table.index.duplicated(keep=False)]
 
     expected_t = read(reference / "brca" / "limma_t.tsv")
-    assert_allclose(
-        moderated_t(table, subtypes, "sum").t.loc[expected_t.index], expected_t, atol=1e-10, rtol=0
-    )
+    codes, names = subtypes.reindex(table.index).factorize(sort=True)
+    t = moderated_t(group_moments(table[expected_t.index].to_numpy(), codes), "sum")[0]
+    assert_allclose(t.T, expected_t[names], atol=1e-10, rtol=0)
 
     options = {"build": "network", "top_markers": 5, "contrast": "sum", "skip_groups": ["Normal"]}
     views, details, _ = build(table, annotations=subtypes.to_frame(), **options)

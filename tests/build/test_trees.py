@@ -37,7 +37,7 @@ def test_columns_of_a_sparse_matrix(rows):
 
 
 def test_faults_are_named(table, monkeypatch):
-    with pytest.raises(InputError, match="Choose one of ward"):
+    with pytest.raises(InputError, match="Choose from ward"):
         tree_from_table(table, linkage="centroid")
     with pytest.raises(InputError, match="at least 2"):
         tree_from_table(table[:1])

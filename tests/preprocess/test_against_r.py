@@ -61,19 +61,18 @@ def test_lusc_size_factors_and_vst(shared, reference):
 
 def test_moderated_t(counts, reference):
     expected = read(reference / "statistics" / "limma.tsv")
-    groups = pd.Series(list("aaabbbbccccc"), counts.index)[::-1]
-    tests = moderated_t(np.log2(counts[expected.index] + 1), groups)
-    assert_allclose(tests.t, expected[["a", "b", "c"]], atol=1e-7)
-    assert_allclose(tests.p_value["a"], expected["p_a"], atol=1e-8)
+    logs = np.log2(counts[expected.index].to_numpy() + 1)
+    t, _, p_values = moderated_t(group_moments(logs, np.repeat([0, 1, 2], [3, 4, 5])))
+    assert_allclose(t.T, expected[["a", "b", "c"]], atol=1e-7)
+    assert_allclose(p_values[0], expected["p_a"], atol=1e-8)
 
 
 def test_moderated_t_of_one_feature_is_students_on_its_known_values():
-    table = pd.DataFrame({"x": [1, 2, 4, np.nan, 5, 7, 8, 100]})
-    tests = moderated_t(table, pd.Series(list("aaaabbb")))
-    student = stats.ttest_ind([1, 2, 4], [5, 7, 8])
-    assert (tests.t.loc["x", "a"], tests.p_value.loc["x", "a"]) == pytest.approx(tuple(student))
+    values = np.array([[1, 2, 4, np.nan, 5, 7, 8, 100]]).T
+    t, _, p_values = moderated_t(group_moments(values, np.repeat([0, 1, -1], [4, 3, 1])))
+    assert (t[0, 0], p_values[0, 0]) == pytest.approx(tuple(stats.ttest_ind([1, 2, 4], [5, 7, 8])))
     with pytest.raises(InputError, match="at least two groups"):
-        moderated_t(table, pd.Series(list("aaaa")))
+        moderated_t(group_moments(values, np.repeat([0, -1], 4)))
 
 
 @pytest.mark.parametrize("holder", [np.asarray, sparse.csr_array])
@@ -94,6 +93,7 @@ def test_gene_variance_of_mouse_deng(reference):
 
 
 def test_false_discovery_rates_skip_gaps():
-    p_values = np.random.default_rng(0).random(50) ** 3
-    rates = false_discovery_rates(np.r_[np.nan, p_values])
-    assert_allclose(rates, np.r_[np.nan, stats.false_discovery_control(p_values)])
+    rates = false_discovery_rates(np.array([0.04, np.nan, 0.01, 0.03]))
+    assert_allclose(rates, [0.04, np.nan, 0.03, 0.04])
+    assert np.isnan(false_discovery_rates(np.array([np.nan]))).all()
+    assert not len(false_discovery_rates(np.array([])))

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +12,8 @@ from pandas.testing import assert_frame_equal
 from omicweave.errors import InputError
 from omicweave.ledger import Ledger
 from omicweave.preprocess.recipe import Recipe
-from omicweave.preprocess.transforms import TRANSFORMS
+from omicweave.preprocess.transforms import TRANSFORMS, Declaration
+from omicweave.workflow.studies import load_studies
 
 
 @pytest.fixture
@@ -70,6 +73,49 @@ def test_top_features_have_the_largest_variance(counts):
     assert set(fit(counts, top_features=7)[1]) == set(counts.var().nlargest(7).index)
 
 
+def test_excluded_and_weak_features_still_measure_depth_and_stay_out_for_new_samples(counts):
+    logs = fit(counts, transform="log_cpm")[1]
+    strong = logs.columns[logs.mean() > 12]
+    table = counts.assign(sex=list("fm" * 10))
+    excluded = pd.Index([strong[0], "sex"])
+    recipe, result, reasons = fit(table, transform="log_cpm", exclude_features=excluded, min_mean=12)
+    assert_frame_equal(result, logs[strong[1:]])
+    assert reasons.value_counts().to_dict() == {"mean at most 12": 60 - len(strong), "in exclude_features": 2}
+    assert_frame_equal(recipe.apply(table[:1]), result[:1])
+
+
+def test_variable_genes_need_no_groups():
+    random = np.random.default_rng(0)
+    means = np.tile(random.lognormal(1, 1, 200), (100, 1))
+    means[:50, :3] *= 15
+    table = pd.DataFrame(random.poisson(means)).add_prefix("g")
+    assert list(fit(table, transform="log2", variable_fdr=1e-9)[1]) == ["g0", "g1", "g2"]
+    with pytest.raises(InputError, match="at least 10 genes"):
+        fit(pd.DataFrame({"sex": list("fmf")}), variable_fdr=0.1)
+
+
+def test_a_transform_is_added_by_its_declaration_alone(counts, monkeypatch):
+    shifted_root = Declaration(
+        description="transformed to square roots, less that of the median",
+        depth=None,
+        learn=lambda values, factors, note: [np.median(values)],
+        apply=lambda values, median: np.sqrt(values) - np.sqrt(median),
+        keeps_zero=False,
+        takes_negative=False,
+    )
+    with monkeypatch.context() as patch:
+        patch.setitem(TRANSFORMS, "root", shifted_root)
+        config = {"seed": 0, "studies": {"own": {"views": {"rna": {"path": "rna.tsv", "transform": "root"}}}}}
+        assert "own" in load_studies(config, Path(__file__).parents[2] / "config").settings
+        recipe, result, _ = fit(counts, transform="root")
+        assert_allclose(result, np.sqrt(counts) - np.sqrt(np.median(counts)))
+        assert_frame_equal(Recipe.from_arrays(recipe.to_arrays()).apply(counts[:2]), result[:2])
+    with pytest.raises(InputError, match="cannot be 'root'"):
+        Recipe.from_arrays(recipe.to_arrays())
+    with pytest.raises(TypeError, match="depth"):
+        Declaration(description="half added", apply=np.sqrt)
+
+
 def test_constant_and_empty_things_go_to_the_ledger(counts):
     counts = counts.assign(zero=0.0, blank=np.nan, site="Lund")
     counts.loc["s3", "g0":"g59"] = 0
@@ -122,9 +168,12 @@ def test_absent_features_take_the_mean_and_do_not_shrink_the_library(counts):
     [
         (-2, {"transform": "vst"}, "-2 for 's1' in 'g2'.*transform: none"),
         (np.inf, {}, "inf for 's1' in 'g2'"),
-        (1, {"transform": "log"}, "Choose one of none, log2"),
-        (1, {"missing": "zero"}, "Choose one of mean"),
-        (1, {"top_features": 0}, "at least 1"),
+        (1, {"transform": "sqrt"}, "rna.transform cannot be 'sqrt'. Choose from none, log2"),
+        (1, {"missing": "zero"}, "Choose from mean"),
+        (1, {"top_features": 0}, "top_features .* minimum of 1"),
+        (1, {"top_features": 2.5}, "must be a whole number"),
+        (1, {"exclude_features": "g1"}, "must be a list"),
+        (1, {"min_mean": 1e9}, "left with 0 of 60 features.*mean at most"),
         (1, {"keep_features": ["TP53"]}, "none of its `keep_features`"),
     ],
 )

@@ -50,7 +50,7 @@ def lasso_path(correlation: np.ndarray, penalties: Iterable[float]) -> Iterator[
     sample = np.array(correlation, dtype=np.float64, order="C")
     tolerance = 1e-6 if len(sample) <= _SMALL else 1e-4
     # (W - S) / penalty stays within ±1, and keeps W positive definite at every smaller penalty.
-    slack, coefficients = _cold_start(sample)
+    slack, coefficients = np.eye(len(sample)), np.zeros_like(sample)
     for penalty in penalties:
         fitted = sample + penalty * slack
         converged = descend(sample, float(penalty), tolerance, fitted, coefficients)
@@ -61,14 +61,10 @@ def lasso_path(correlation: np.ndarray, penalties: Iterable[float]) -> Iterator[
         np.fill_diagonal(precision, diagonal)
         score = _score(sample, precision) if converged else np.nan
         if np.isnan(score):
-            slack, coefficients = _cold_start(sample)
+            slack, coefficients = np.eye(len(sample)), np.zeros_like(sample)
         else:
             slack = (fitted - sample) / penalty
         yield LassoFit(float(penalty), precision, score)
-
-
-def _cold_start(sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return np.eye(len(sample)), np.zeros_like(sample)
 
 
 def _score(sample: np.ndarray, precision: np.ndarray) -> float:

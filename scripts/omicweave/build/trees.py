@@ -16,7 +16,7 @@ from omicweave.limits import require_memory
 from omicweave.preprocess.blocks import Matrix, blocks, dense
 from omicweave.preprocess.groups import Groups
 from omicweave.preprocess.measurements import checked_table
-from omicweave.preprocess.options import require_choice
+from omicweave.schema import check
 from omicweave.views.encoding import Encoding, is_categorical
 from omicweave.views.order import natural
 from omicweave.views.tree import Tree
@@ -59,7 +59,7 @@ def tree_of_columns(values: Matrix, ids: pd.Index, *, linkage: str, name: str) -
 
 
 def _require_workable(leaves: int, dimensions: int, linkage: str, name: str) -> None:
-    require_choice(name, "linkage", linkage, METHODS)
+    check(linkage, {"enum": list(METHODS)}, f"{name}.linkage", source="the options")
     if leaves < 2:
         raise InputError(f"View {name!r} gives {leaves} leaf or leaves, and a tree needs at least 2.")
     if needs_matrix(leaves, dimensions, linkage):

@@ -11,7 +11,7 @@ import pandas as pd
 from omicweave.evaluate.permutation import labelled
 from omicweave.geometry.base import Geometry
 from omicweave.geometry.from_view import geometry_of
-from omicweave.preprocess.moderated_t import MARKER_COLUMNS, group_moments, moderated_t_of_moments
+from omicweave.preprocess.moderated_t import MARKER_COLUMNS, group_moments, top_markers
 from omicweave.views.encoding import CONSTANT, Encoding, is_categorical
 from omicweave.views.kinds import View, as_view, ids_of, subset
 from omicweave.views.order import natural
@@ -54,7 +54,7 @@ def rank_markers(views: Mapping[str, View], clusters: pd.Series, *, top: int = 2
         spread = pd.Series(spreads, numbers.columns)[varies]
         scale = spread.to_numpy()
         moments = counts[:, varies], means[:, varies] / scale, squares[:, varies] / scale**2
-        best = moderated_t_of_moments(*moments, spread.index, names.astype(clusters.dtype), "mean").top(top)
+        best = top_markers(moments, spread.index, names.astype(clusters.dtype), top)
         best["difference"] *= spread[best["feature"]].to_numpy()
         found.append(best.dropna(subset="t").assign(view=name))
     markers = pd.concat(found, ignore_index=True) if found else pd.DataFrame()

@@ -23,9 +23,9 @@ def prepare(table: Any, **options: Any) -> pd.DataFrame:
     >>> ow.prepare(counts, transform="log2").to_dict()
     {'TP53': {30: 0.0, 10: 2.0, 20: 4.0}}
     """
-    TableOptions.checked("table", options)  # a slip here should not wait for the table to be checked
+    settings = vars(TableOptions.checked("table", options))  # a slip should not wait for the table's checks
     aligned = align({"table": table}, ledger=Ledger())["table"]
-    _, prepared = Recipe.fit(aligned, name="table", ledger=Ledger(), **options)
+    _, prepared = Recipe.fit(aligned, name="table", ledger=Ledger(), **settings)
     given = table.index if isinstance(table, pd.DataFrame) else table.obs_names
     rows = prepared.index.get_indexer([str(value) for value in given])
     return prepared.iloc[rows[rows >= 0]].set_axis(given[rows >= 0], copy=False)

@@ -12,13 +12,13 @@ from omicweave.errors import InputError, some
 from omicweave.ledger import Ledger
 from omicweave.preprocess.blocks import Matrix, dense
 from omicweave.preprocess.measurements import Measurements, checked_table
-from omicweave.preprocess.moderated_t import group_moments, moderated_t_of_moments
+from omicweave.preprocess.moderated_t import group_moments, top_markers
 from omicweave.preprocess.options import GroupOptions
 from omicweave.preprocess.transforms import TRANSFORMS
 from omicweave.views.encoding import as_text, is_categorical
 from omicweave.views.order import as_ids, natural
 
-OPTIONS = GroupOptions.keys()
+OPTIONS = tuple(GroupOptions.schemas())
 """The keys of a view that `split_into_groups` takes."""
 
 _FEWEST_SAMPLES = {"tree": 2, "network": 3}
@@ -131,8 +131,8 @@ def split_into_groups(
 
 def with_penalties(groups: pd.DataFrame, paths: pd.DataFrame) -> pd.DataFrame:
     """The table of groups, with the penalty and the number of edges that each one's lasso path chose."""
-    chosen = paths.loc[paths["chosen"], ["group", "penalty", "edges"]]
-    return groups.merge(chosen.astype({"edges": "Int64"}), on="group", how="left")
+    chosen = paths[paths["chosen"]][["group", "penalty", "edges"]].astype({"group": str, "edges": "Int64"})
+    return groups.astype({"group": str}).merge(chosen, on="group", how="left")
 
 
 def _annotated(
@@ -247,7 +247,7 @@ def _normalised_dispersions(values: Matrix, kind: str) -> np.ndarray | None:
     import scanpy
 
     # Values that came ready transformed are taken as scanpy's own natural logarithms.
-    base = 2 if TRANSFORMS[kind].description else np.e
+    base = 2 if TRANSFORMS[kind].changes_values else np.e
     cells = anndata.AnnData(sparse.csr_matrix(values), uns={"log1p": {"base": base}})
     return scanpy.pp.highly_variable_genes(cells, inplace=False)["dispersions_norm"].to_numpy(np.float64)
 
@@ -258,7 +258,7 @@ def _keep_markers(
     """Keep the top markers of the `used` groups, each tested against all groups, and return their table."""
     codes, names = pd.factorize(labels.mask(labels == ""), sort=True)
     features = whole.features.index
-    top = moderated_t_of_moments(*group_moments(whole.matrix(), codes), features, names, contrast).top(count)
+    top = top_markers(group_moments(whole.matrix(), codes), features, names, count, contrast)
     top = top[top["group"].isin(used)].reset_index(drop=True)
     whole.drop_features(features.difference(top["feature"]), f"not among any group's top {count:,} markers")
     return top

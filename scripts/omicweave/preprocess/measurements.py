@@ -73,7 +73,10 @@ class Measurements:
         """Drop samples by a mask; `what` is the ledger's word for them."""
         self.ledger.add(self.name, what, self.samples[unwanted], reason)
         if unwanted.any():
-            self.values, self.categories = self.values[~unwanted], self.categories[~unwanted]
+            values, self.categories = self.values, self.categories[~unwanted]
+            # Dense work goes by columns, so an array that is stored by columns stays so.
+            by_columns = isinstance(values, np.ndarray) and values.flags.f_contiguous
+            self.values = values.T.compress(~unwanted, axis=1).T if by_columns else values[~unwanted]
         self._require_enough("sample", len(self.samples), len(unwanted), reason)
 
     def drop_features(self, unwanted: pd.Index, reason: str) -> None:
@@ -87,7 +90,7 @@ class Measurements:
     def drop_empty_samples(self, kind: str) -> None:
         """Refuse values that the transform cannot take, and drop the samples that hold nothing for it."""
         values, declared, is_sparse = self.values, TRANSFORMS[kind], sparse.issparse(self.values)
-        if not values.shape[1] and declared.description:
+        if not values.shape[1] and declared.changes_values:
             raise InputError(f"View {self.name!r} has no numeric column to transform. Set `transform: none`.")
         for extreme in (np.fmin, np.fmax):
             value = extreme.reduce(values.data if is_sparse else values, axis=None, initial=0)
@@ -102,7 +105,7 @@ class Measurements:
                 )
                 raise InputError(f"View {self.name!r} has the value {value:g} for {place}. {remedy}")
         if is_sparse and declared.depth:
-            self.drop_samples(values @ np.ones(values.shape[1]) == 0, "no counts", what="sample")
+            self.drop_samples(values.sum(axis=1) == 0, "no counts", what="sample")
         elif declared.depth:
             self.drop_samples(np.fmax.reduce(values, axis=1, initial=0) == 0, "no counts")
         elif not is_sparse:
@@ -238,7 +241,7 @@ def _transformed(
         varies[part] = kept = largest - np.fmin.reduce(block) > CONSTANT * np.abs(largest)
         result[:, count : count + kept.sum()] = block if kept.all() else block[:, kept]
         count += kept.sum()
-        gaps = np.nonzero(np.isnan(block.T))[::-1]
+        gaps = np.unravel_index(np.flatnonzero(np.isnan(block.T)), block.shape, order="F")
         block[gaps] = 0
         means[part] = block.sum(axis=0) / (len(block) - np.bincount(gaps[1], minlength=len(kept))).clip(1)
         block -= means[part]

@@ -1,55 +1,20 @@
 """limma's moderated t (Smyth 2004) for each group against the others."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
 from omicweave.errors import InputError
-from omicweave.preprocess.blocks import blocks
+from omicweave.preprocess.blocks import Matrix, blocks
 from omicweave.preprocess.ranking import false_discovery_rates, highest
 
-CONTRASTS = ("mean", "sum")
 MARKER_COLUMNS = ["group", "rank", "feature", "t", "difference", "p_value", "fdr"]
 
-
-@dataclass(frozen=True)
-class ModeratedT:
-    """Tables of features by groups."""
-
-    t: pd.DataFrame
-    difference: pd.DataFrame
-    p_value: pd.DataFrame
-
-    def top(self, count: int) -> pd.DataFrame:
-        """Each group's features with the largest |t|, in `MARKER_COLUMNS`."""
-        rows = []
-        for group in self.t.columns:
-            t, difference, p = (table[group].to_numpy() for table in (self.t, self.difference, self.p_value))
-            rates = false_discovery_rates(p)
-            for rank, at in enumerate(highest(np.abs(t), self.t.index, count), start=1):
-                rows.append((group, rank, self.t.index[at], t[at], difference[at], p[at], rates[at]))
-        return pd.DataFrame(rows, columns=MARKER_COLUMNS)
+Moments = tuple[np.ndarray, np.ndarray, np.ndarray]
+"""Counts, means and sums of squared deviations, each as groups by features."""
 
 
-def moderated_t(table: pd.DataFrame, groups: pd.Series, contrast: str = "mean") -> ModeratedT:
-    """Test every feature in every group.
-
-    Parameters
-    ----------
-    table : numbers, samples in rows. Each feature is tested on the samples that have a value.
-    groups : the group of each sample, by ID; samples without one are ignored.
-    contrast : whether a group's mean is set against the "mean" or the "sum" of the other groups' means.
-    """
-    codes, names = pd.factorize(groups.reindex(table.index), sort=True)
-    return moderated_t_of_moments(*group_moments(table.to_numpy(), codes), table.columns, names, contrast)
-
-
-def group_moments(values: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Counts, means and sums of squared deviations, as groups by features; code -1 is in no group.
-
-    `values` is an array with NaN for gaps, or a sparse CSR array, which is never made dense.
-    """
+def group_moments(values: Matrix, codes: np.ndarray) -> Moments:
+    """The moments of the values that each group has; code -1 is in no group. Sparse values stay sparse."""
     counts, means, squares = np.zeros((3, codes.max(initial=-1) + 1, values.shape[1]))
     for code in range(len(counts)):
         rows = np.flatnonzero(codes == code)
@@ -69,36 +34,42 @@ def group_moments(values: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np
     return counts, means, squares
 
 
-def moderated_t_of_moments(
-    counts: np.ndarray,
-    means: np.ndarray,
-    squares: np.ndarray,
-    features: pd.Index,
-    groups: pd.Index,
-    contrast: str,
-) -> ModeratedT:
-    """`moderated_t` from the output of `group_moments`. Where a group has no values, its t is NaN."""
+def top_markers(
+    moments: Moments, features: pd.Index, groups: pd.Index, count: int, contrast: str = "mean"
+) -> pd.DataFrame:
+    """Each group's `count` features with the largest |t|, in `MARKER_COLUMNS`."""
+    rows = []
+    for group, t, difference, p in zip(groups, *moderated_t(moments, contrast), strict=True):
+        rates = false_discovery_rates(p)
+        for rank, at in enumerate(highest(np.abs(t), features, count), start=1):
+            rows.append((group, rank, features[at], t[at], difference[at], p[at], rates[at]))
+    return pd.DataFrame(rows, columns=MARKER_COLUMNS)
+
+
+def moderated_t(moments: Moments, contrast: str = "mean") -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """t, the difference and its p-value, as groups by features; NaN where a group has no values.
+
+    `contrast` says whether a group's mean is set against the "mean" or the "sum" of the others' means.
+    """
     from scipy.special import stdtr
 
-    if contrast not in CONTRASTS:
-        raise InputError(f"The contrast {contrast!r} is unknown. Choose one of {', '.join(CONTRASTS)}.")
+    counts, means, squares = moments
     seen = counts > 0
     freedom = counts.sum(axis=0) - seen.sum(axis=0)
-    if len(groups) < 2 or not (freedom > 0).any():
+    if len(counts) < 2 or not (freedom > 0).any():
         raise InputError(
-            f"Markers need at least two groups and more samples than groups, but there are {len(groups)} "
+            f"Markers need at least two groups and more samples than groups, but there are {len(counts)} "
             f"group(s) and {counts.sum(axis=0).max():.0f} sample(s) in them. Check the column of groups."
         )
     variances, total_freedom = _moderated_variances(squares.sum(axis=0) / freedom.clip(1), freedom)
 
     others = seen.sum(axis=0) - 1
-    weight = 1 / others.clip(1) if contrast == "mean" else 1
+    weight = {"mean": 1 / others.clip(1), "sum": np.ones(len(others))}[contrast]
     shares = seen / counts.clip(1)
     difference = np.where(seen & (others > 0), means - weight * (means.sum(axis=0) - means), np.nan)
     errors = np.sqrt((shares + weight**2 * (shares.sum(axis=0) - shares)) * variances)
     t = difference / np.where(errors > 0, errors, np.nan)
-    tables = t, difference, 2 * stdtr(total_freedom, -np.abs(t))
-    return ModeratedT(*(pd.DataFrame(values.T, index=features, columns=groups) for values in tables))
+    return t, difference, 2 * stdtr(total_freedom, -np.abs(t))
 
 
 def _moderated_variances(variances: np.ndarray, freedom: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -10,11 +10,11 @@ import pandas as pd
 from omicweave.errors import InputError, some
 from omicweave.ledger import Ledger
 from omicweave.preprocess.measurements import Measurements, checked_table
-from omicweave.preprocess.options import TableOptions, require_choice
-from omicweave.preprocess.transforms import TRANSFORMS, Transform
+from omicweave.preprocess.options import TableOptions
+from omicweave.preprocess.transforms import Transform
 from omicweave.views.encoding import as_text, is_categorical
 
-OPTIONS = TableOptions.keys()
+OPTIONS = tuple(TableOptions.schemas())
 """The keys of a view that `Recipe.fit` takes."""
 
 
@@ -117,6 +117,6 @@ class Recipe:
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Recipe":
         """The recipe that `to_arrays` described."""
         name, kind = str(arrays["name"]), str(arrays["kind"])
-        require_choice(name, "transform", kind, TRANSFORMS)
+        TableOptions.checked(name, {"transform": kind})  # a later release may have saved another
         transform = Transform(kind, arrays["profile"], arrays["dispersion"])
         return cls(name, arrays["inputs"], transform, arrays["kept"], arrays["means"], arrays["categorical"])

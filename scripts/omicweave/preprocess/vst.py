@@ -3,10 +3,11 @@
 Counts are taken as negative binomial, with a dispersion that follows ``asymptote + extra / mean``.
 """
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
 from omicweave.preprocess.blocks import blocks
-from omicweave.preprocess.size_factors import Note
 
 # As in DESeq2's `vst`, the trend is fitted on this many genes, spread evenly over those above a mean.
 _TREND_GENES, _LEAST_MEAN = 1000, 5
@@ -21,7 +22,7 @@ def stabilise(normalised: np.ndarray, asymptote: float, extra: float) -> np.ndar
     return 2 * np.log2(np.sqrt(scaled) + np.sqrt(scaled + (1 + extra))) - np.log2(4 * asymptote)
 
 
-def dispersion_trend(counts: np.ndarray, factors: np.ndarray, note: Note) -> tuple[float, float]:
+def dispersion_trend(counts: np.ndarray, factors: np.ndarray, note: Callable[[str], None]) -> Sequence[float]:
     """The asymptote and the extra Poisson term, from the genes without gaps.
 
     If dispersion does not fall with the mean, the trend is flat: the mean dispersion, and 0.
