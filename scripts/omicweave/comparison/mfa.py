@@ -144,9 +144,9 @@ class MfaComparison(Comparison):
     @property
     def eigenvalues(self) -> pd.DataFrame:
         """Each axis's ``eigenvalue``, and its ``percent`` of the inertia of all positive axes."""
-        values, total = self._mfa.eigenpairs[0], self._mfa.traces[0]
+        (values, _), (total_inertia, _) = self._mfa.eigenpairs, self._mfa.traces
         return pd.DataFrame(
-            {"eigenvalue": values, "percent": 100 * values / total},
+            {"eigenvalue": values, "percent": 100 * values / total_inertia},
             pd.RangeIndex(1, len(values) + 1, name="axis"),
         )
 
@@ -163,7 +163,8 @@ class MfaComparison(Comparison):
     @property
     def cos2(self) -> pd.DataFrame:
         """Views x axes: the share of each view that each axis represents."""
-        return (self.group_coordinates**2).div(np.diag(self._mfa.traces[1]), axis=0)
+        _, lg = self._mfa.traces
+        return (self.group_coordinates**2).div(np.diag(lg), axis=0)
 
     @property
     def individual_coordinates(self) -> pd.DataFrame:
@@ -191,9 +192,10 @@ class MfaComparison(Comparison):
     @property
     def rv(self) -> pd.DataFrame:
         """RV coefficients between the views and, last, the whole analysis (``MFA``)."""
+        _, lg = self._mfa.traces
         names = [*self._names, "MFA"]
         with_whole = np.vstack([np.eye(len(self.views)), np.ones(len(self.views))])
-        cosines = as_cosines(with_whole @ self._mfa.traces[1] @ with_whole.T)
+        cosines = as_cosines(with_whole @ lg @ with_whole.T)
         return pd.DataFrame(cosines, pd.Index(names, name="view"), names)
 
     @property

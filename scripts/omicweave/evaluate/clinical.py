@@ -15,7 +15,7 @@ from omicweave.evaluate.permutation import (
     sums_by_code,
 )
 from omicweave.preprocess.ranking import false_discovery_rates
-from omicweave.views.order import natural
+from omicweave.views.order import as_ids, natural
 
 COLUMNS = ["variable", "kind", "test", "samples", "statistic", "effect", "p_value"]
 # With this many samples expected in every cell, the chi-squared distribution is accurate.
@@ -55,8 +55,9 @@ def clinical_tests(
     >>> clinical_tests(clinical, pd.Series([1, 1, 1, 2, 2, 2]))["variable"].tolist()
     ['age', 'sex']
     """
+    clinical = clinical.set_axis(as_ids(clinical.index, "The clinical table")).rename(columns=str)
     own = labelled(clusters, clinical.index)
-    table = clinical.rename(index=str, columns=str).loc[own.index]
+    table = clinical.loc[own.index]
     rows = [_row(table[variable], own, permutations, seed) for variable in natural(table.columns)]
     result = pd.DataFrame(rows, columns=COLUMNS)
     result["adjusted_p_value"] = false_discovery_rates(result["p_value"].to_numpy(dtype=np.float64))

@@ -41,7 +41,7 @@ def rank_markers(views: Mapping[str, View], clusters: pd.Series, *, top: int = 2
     for name in natural(views):
         if not isinstance(table := as_view(name, views[name]), pd.DataFrame):
             continue
-        codes, names = pd.factorize(clusters.rename(index=str).reindex(table.index), sort=True)
+        codes, names = pd.factorize(labelled(clusters, table.index).reindex(table.index), sort=True)
         if not 2 <= len(names) < np.count_nonzero(codes >= 0):
             continue
         numbers = _with_indicators(table)

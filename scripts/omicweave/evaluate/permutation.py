@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from omicweave.views.order import natural
+from omicweave.views.order import as_ids, natural
 
 Draws = Callable[[np.random.Generator, int], np.ndarray]
 
@@ -17,9 +17,8 @@ _BATCH_CELLS = 100_000
 
 def labelled(clusters: pd.Series, ids: pd.Index) -> pd.Series:
     """The clusters of those `ids` that have one, in natural order of ID."""
-    known = clusters.dropna()
-    known.index = known.index.astype(str)
-    return known.loc[natural(known.index.intersection(ids.astype(str)))]
+    known = clusters.set_axis(as_ids(clusters.index, "The clustering")).dropna()
+    return known.loc[natural(known.index.intersection(ids))]
 
 
 def permutation_p_value(

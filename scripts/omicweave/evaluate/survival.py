@@ -7,6 +7,7 @@ import pandas as pd
 
 from omicweave.errors import InputError, some
 from omicweave.evaluate.permutation import PERMUTATIONS, labelled, permutation_p_value, sums_by_code
+from omicweave.views.order import as_ids
 
 CURVE_COLUMNS = ["cluster", "time", "at_risk", "events", "censored", "survival", "lower", "upper"]
 _NORMAL_975 = 1.959963984540054
@@ -122,7 +123,7 @@ def _by_time(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray, n
 def _joined(survival: pd.DataFrame, clusters: pd.Series) -> pd.DataFrame:
     if not {"time", "event"} <= set(survival.columns):
         raise InputError(f"Survival needs the columns 'time' and 'event', not {some(survival.columns)}.")
-    known = survival[["time", "event"]].dropna().rename(index=str)
+    known = survival[["time", "event"]].set_axis(as_ids(survival.index, "The survival table")).dropna()
     own = labelled(clusters, known.index)
     table = known.loc[own.index].apply(pd.to_numeric, errors="coerce").astype(np.float64)
     if not (valid := np.isfinite(table["time"]) & (table["time"] >= 0) & table["event"].isin([0, 1])).all():
