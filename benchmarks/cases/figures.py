@@ -55,9 +55,9 @@ def our_dendrogram(folder):
     def draw():
         figure, (ax,) = sheet((200, [1]))
         dendrogram(ax, linkage, names)
-        return figure
+        return figure, ""
 
-    return lambda: StudyFigure("ours", "", "", "", draw).save(folder)
+    return lambda: StudyFigure("ours", "", "", draw).save(folder)
 
 
 def scipy_dendrogram(folder):

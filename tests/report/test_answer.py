@@ -186,3 +186,9 @@ def test_an_annotation_that_is_also_a_view_confirms_nothing(tmp_path):
         found
     )
     assert "played no part" not in methods_paragraph(results)
+
+
+def test_given_size_factors_are_not_described_as_library_sizes(networks):
+    views = {"cells": {"path": "cells.h5ad", "transform": "log_library", "size_factors": "depth"}}
+    text = methods_paragraph(Results(networks.folder, networks.settings | {"views": views}))
+    assert "“cells” were normalised by the given size factors and transformed by log₂(x + 1)." in text

@@ -7,20 +7,20 @@ from drawing import faults, shown_texts
 from omicweave.io.results import read_table
 from omicweave.papers.figures.layouts import paper_figures
 from omicweave.plot.style import house_style
+from omicweave.report.figures.listing import study_figures
 from omicweave.report.results import Results
-from omicweave.stages.figures import study_figures
 
 pytestmark = pytest.mark.xdist_group("report")
 
 
 def figures_of(study, layout=None):
     extra = paper_figures(study.folder, study.settings | {"paper_figures": layout})
-    return {plate.name: plate for plate in study_figures(Results(study.folder, study.settings), extra)}
+    return {figure.name: figure for figure in study_figures(Results(study.folder, study.settings), extra)}
 
 
 def assert_clear(figures):
     with house_style():
-        assert {plate.name: found for plate in figures if (found := faults(plate.draw()))} == {}
+        assert {figure.name: found for figure in figures if (found := faults(figure.draw()[0]))} == {}
 
 
 def test_each_caption_has_its_pdf_and_png_and_no_file_holds_a_users_name(marked_up):
@@ -41,7 +41,7 @@ def test_no_label_covers_another(request, study):
 
 def test_markup_in_a_views_name_is_drawn_as_text(marked_up):
     with house_style():
-        shown = [text.get_text() for text in shown_texts(figures_of(marked_up)["view_groups"].draw())]
+        shown = [text.get_text() for text in shown_texts(figures_of(marked_up)["view_groups"].draw()[0])]
     for name in list(marked_up.settings["views"])[:3]:
         assert shown.count(name) == 2  # on the tree and on the map
 
@@ -88,8 +88,8 @@ def test_a_papers_figures_carry_its_numbers_and_replace_the_general_ones(
 ):
     study = request.getfixturevalue(study)
     general, figures = figures_of(study), figures_of(study, layout)
-    own = [plate for name, plate in figures.items() if name not in general]
-    assert [plate.name.split("_")[1] for plate in own] == numbers
+    own = [figure for name, figure in figures.items() if name not in general]
+    assert [figure.name.split("_")[1] for figure in own] == numbers
     assert set(replaced) <= general.keys() - figures.keys()
     assert_clear(own)
 
@@ -99,9 +99,8 @@ def test_a_layout_skips_what_the_study_did_not_run(networks):
 
 
 def test_every_term_of_the_loss_is_drawn_for_every_view(trained):
-    plate = figures_of(trained)["nglf_training"]
     with house_style():
-        figure = plate.draw()
+        figure = figures_of(trained)["nglf_training"].draw()[0]
         assert faults(figure) == []
     loss = read_table(trained.folder / "fusion" / "nglf" / "loss.tsv")
     for ax, term in zip(figure.axes, ["total", "separation", "quantization", "edges"], strict=False):

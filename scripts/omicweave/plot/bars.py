@@ -5,13 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
 from numpy.typing import ArrayLike
 
 from omicweave.plot.axis import NAME_PITCH, Scale, frame, name_rows
 from omicweave.plot.key import Key
 from omicweave.plot.sheet import box, reserve, shifted
-from omicweave.plot.strips import evenly
+from omicweave.plot.strips import evenly, rectangles
 from omicweave.plot.style import BODY, FOUND, INK, LINE, MUTED, SMALL
 from omicweave.plot.text import widest, width, write
 
@@ -19,22 +18,12 @@ _MOST_AXES = 12
 _MOST_BARS = 1500
 
 
-def _rectangles(
-    ax: Axes, left: ArrayLike, right: ArrayLike, bottom: ArrayLike, top: ArrayLike, colours: ArrayLike
-) -> PolyCollection:
-    left, right, bottom, top = np.broadcast_arrays(left, right, bottom, top)
-    corners = np.array([(left, bottom), (right, bottom), (right, top), (left, top)]).transpose(2, 0, 1)
-    blocks = PolyCollection(list(corners), facecolors=colours, linewidths=0)
-    ax.add_collection(blocks, autolim=False)
-    return blocks
-
-
 def scree(ax: Axes, percent: np.ndarray) -> None:
     """Draw the share of variance on each of the first axes."""
     percent = percent[:_MOST_AXES]
     axes = np.arange(1, len(percent) + 1)
     frame(ax, Scale("Axis", 0.4, len(axes) + 0.6, whole=True), Scale("Per cent", 0, 1.05 * percent.max()))
-    _rectangles(ax, axes - 0.38, axes + 0.38, 0, percent, MUTED)
+    rectangles(ax, axes - 0.38, axes + 0.38, 0, percent, MUTED)
 
 
 def named_bars(
@@ -64,7 +53,7 @@ def named_bars(
     ax.set_ylim(len(values) - 0.4, -0.6)
     lengths, rows = values.to_numpy(dtype=float), np.arange(len(values))
     half = min(0.36, 6 / pitch) if legible else 0.5
-    _rectangles(ax, 0, np.nan_to_num(lengths), rows - half, rows + half, colours)
+    rectangles(ax, 0, np.nan_to_num(lengths), rows - half, rows + half, colours)
     if reference is not None:
         ax.axvline(reference, color=INK, linewidth=0.5, dashes=(4, 3))
     if legible:
@@ -85,5 +74,5 @@ def skyline(ax: Axes, values: pd.Series, clusters: Key, x_label: str, y: Scale) 
     shown = values.iloc[order[evenly(len(order), _MOST_BARS)]]
     frame(ax, Scale(x_label, 0, len(values), whole=True), y)
     edges = np.linspace(0, len(values), len(shown) + 1)
-    blocks = _rectangles(ax, edges[:-1], edges[1:], 0, shown.to_numpy(), clusters.colours_of(shown.index))
+    blocks = rectangles(ax, edges[:-1], edges[1:], 0, shown.to_numpy(), clusters.colours_of(shown.index))
     blocks.set(antialiased=False, rasterized=len(shown) > 300)

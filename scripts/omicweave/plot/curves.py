@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
 
 from omicweave.plot.axis import Scale, frame
 from omicweave.plot.key import Key
@@ -42,19 +41,12 @@ def mark(ax: Axes, x: float, y: float, colour: object = INK) -> None:
 def evidence(ax: Axes, scores: pd.Series, chosen: int, label: str) -> None:
     """Draw the score of each number of clusters, and mark the number that was chosen."""
     counts = scores.index.to_numpy()
-    frame(
-        ax,
-        Scale.around("Number of clusters", [*counts, chosen], whole=True),
-        Scale.around(label, scores, 0.1),
-    )
+    across = Scale.around("Number of clusters", [*counts, chosen], whole=True)
+    frame(ax, across, Scale.around(label, scores, 0.1))
     ax.plot(counts, scores.to_numpy(), "o-", color=MUTED, markersize=2.5, linewidth=0.9)
     ax.axvline(chosen, color=ACCENT, linewidth=0.6, dashes=(4, 3))
     if chosen in scores.index:
         mark(ax, chosen, scores[chosen], ACCENT)
-
-
-def _stairs(times: np.ndarray, values: np.ndarray) -> np.ndarray:
-    return np.column_stack([np.repeat(times, 2)[1:], np.repeat(values, 2)[:-1]])
 
 
 def kaplan_meier(ax: Axes, table: pd.DataFrame, clusters: Key) -> None:
@@ -72,16 +64,12 @@ def kaplan_meier(ax: Axes, table: pd.DataFrame, clusters: Key) -> None:
     frame(ax, time, Scale("Share without an event", 0, 1.02))
     for rows, colour in zip(groups.values(), clusters.colours_of(groups), strict=True):
         steps = rows.iloc[evenly(len(rows), _MOST_STEPS)]
-        times = steps["time"].to_numpy()
-        ax.plot(*_stairs(times, steps["survival"].to_numpy()).T, color=colour)
-        censored = steps[steps["censored"] > 0]
-        ax.plot(
-            censored["time"], censored["survival"], "|", color=colour, markersize=3.5, markeredgewidth=0.6
-        )
+        ax.step(steps["time"], steps["survival"], where="post", color=colour)
+        ends = steps[steps["censored"] > 0]
+        ax.plot(ends["time"], ends["survival"], "|", color=colour, markersize=3.5, markeredgewidth=0.6)
         if len(groups) <= _MOST_BANDS:
-            lower, upper = (_stairs(times, steps[end].ffill().to_numpy()) for end in ("lower", "upper"))
-            band = PolyCollection([np.vstack([lower, upper[::-1]])], color=colour, alpha=0.1, linewidths=0)
-            ax.add_collection(band, autolim=False)
+            lower, upper = steps["lower"].ffill(), steps["upper"].ffill()
+            ax.fill_between(steps["time"], lower, upper, step="post", color=colour, alpha=0.1, linewidth=0)
     if not counted:
         return
     page, ticks = on_page(ax), ax.get_xticks()

@@ -63,11 +63,8 @@ def _draw(ax: Axes, linkage: np.ndarray, names: Sequence[str], key: Key | None, 
     colours = np.array([*(key.colours if key else ()), MUTED])[classes]
     for colour in np.unique(colours):
         # One line with gaps for each colour costs far less than one line for each branch.
-        place, height = (
-            np.pad(points[colours == colour], ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
-            .reshape(-1, 2)
-            .T
-        )
+        ends = np.pad(points[colours == colour], ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
+        place, height = ends.reshape(-1, 2).T
         line = Line2D(*((height, place) if sideways else (place, height)), clip_on=False)
         ax.add_artist(line).set(
             color=colour, linewidth=thickness, solid_capstyle="projecting", zorder=2 - (colour == MUTED)
@@ -117,6 +114,15 @@ def dendrogram(
     """Draw an upright tree over one strip for each of ``bars``, and the names if they fit.
 
     Branches within one of the ``groups`` take its colour.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from omicweave.plot.sheet import sheet
+    >>> figure, (ax,) = sheet((120, [1]))
+    >>> dendrogram(ax, np.array([[0, 2, 1.0, 2], [1, 3, 2.0, 3]]), ["a", "b", "c"])
+    >>> [text.get_text() for text in ax.texts]
+    ['Height', 'b', 'a', 'c']
     """
     ordered = [names[leaf] for leaf in leaf_order(linkage)]
     _, _, wide, tall = box(ax)

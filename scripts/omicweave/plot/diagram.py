@@ -1,29 +1,21 @@
 """Box-and-arrow diagrams: a workflow's rule graph, and the layers of NGL-F's networks."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from graphlib import TopologicalSorter
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgb
-from matplotlib.patches import BoxStyle
+from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 from matplotlib.path import Path
-from matplotlib.transforms import IdentityTransform
 
 from omicweave.plot.sheet import box
-from omicweave.plot.style import BODY, FOUND, INK, MUTED, OTHER, SMALL
-from omicweave.plot.text import shorten, width, write
+from omicweave.plot.style import BODY, FOUND, HEADING, INK, MUTED, OTHER, SMALL
+from omicweave.plot.text import shorten, write
 
-RULE_PITCH = 38.0  # points from one rank of rules to the next
-_RULE_HEIGHT = 16.0
-_SWEEPS = 24
-_CENTRING = 0.7  # keeps a long chain from drifting to one side
+_RULE_HEIGHT, _STAGE_HEIGHT, _WIDEST_RULE = 14.0, 23.0, 100.0
 
-Node = str | tuple[str, int]  # a rule, or the lane in which its arrows pass a rank
+Node = str | tuple[str, str, int]  # a rule, or the lane in which an arrow passes a row
 
 
 def _in_points(ax: Axes) -> tuple[float, float]:
@@ -32,122 +24,76 @@ def _in_points(ax: Axes) -> tuple[float, float]:
     return wide, tall
 
 
-def _add(ax: Axes, paths: list[Path], **style: Any) -> None:
-    shapes = PathCollection(paths, offset_transform=IdentityTransform(), clip_on=False, **style)
-    shapes.set_transform(ax.transData)
-    ax.add_collection(shapes, autolim=False)
+def _rounded_box(ax: Axes, x: float, y: float, wide: float, tall: float, colour: str) -> None:
+    """Draw a tinted box around a middle."""
+    shape = FancyBboxPatch((x - wide / 2, y - tall / 2), wide, tall, "round, pad=0, rounding_size=3")
+    tint = 0.87 + 0.13 * np.array(to_rgb(colour))
+    ax.add_artist(shape).set(facecolor=tint, edgecolor=colour, linewidth=0.7, zorder=2, clip_on=False)
 
 
-def _boxes(ax: Axes, boxes: Sequence[tuple[float, float, float, float]], colours: Sequence[str]) -> None:
-    """Draw rounded boxes, each given by its middle, width and height."""
-    rounded = BoxStyle.Round(pad=0, rounding_size=3)
-    paths = [rounded(x - wide / 2, y - tall / 2, wide, tall, 1) for x, y, wide, tall in boxes]
-    tints = [0.87 + 0.13 * np.array(to_rgb(colour)) for colour in colours]
-    _add(ax, paths, facecolors=tints, edgecolors=colours, linewidths=0.7, zorder=2)
+def _arrow(ax: Axes, *corners: tuple[float, float]) -> None:
+    arrow = FancyArrowPatch(path=Path(corners), arrowstyle="-|>", mutation_scale=6)
+    ax.add_artist(arrow).set(color=OTHER, linewidth=0.7)
 
 
-def ranks(edges: Iterable[tuple[str, str]]) -> dict[str, int]:
-    """Give each rule its row: below all that it needs, and a source just above its first use."""
-    needs, uses = defaultdict(list), defaultdict(list)
-    for before, after in sorted(edges):
-        needs[after].append(before)
-        uses[before].append(after)
-    rank: dict[str, int] = {}
-    for rule in TopologicalSorter(needs).static_order():
-        rank[rule] = 1 + max((rank[before] for before in needs.get(rule, ())), default=-1)
-    for rule in uses.keys() - needs.keys():
-        rank[rule] = min(rank[after] for after in uses[rule]) - 1
-    return rank
+def _arranged(edges: Iterable[tuple[str, str]]) -> tuple[dict[Node, tuple[float, int]], list[list[Node]]]:
+    """Return each node's column (from the middle) and row (from the foot), and the route of each arrow.
 
+    A rule stands as low as it can. Nodes keep the order of those above them, and a source goes to the right.
+    """
+    import networkx as nx
 
-def _spread(wanted: np.ndarray, widths: np.ndarray) -> np.ndarray:
-    """Move ordered boxes as near to their wanted places as they can get without touching."""
-    packed = np.cumsum(widths) - widths / 2
-    slack = wanted - packed
-    return packed + (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
-
-
-def _arrange(
-    rows: list[list[Node]], links: list[tuple[Node, Node]], widths: dict[Node, float]
-) -> dict[Node, float]:
-    """Sweep down and up, drawing each node towards its neighbours (Sugiyama's barycentres)."""
-    above, below = defaultdict(list), defaultdict(list)
-    for upper, lower in links:
-        above[lower].append(upper)
-        below[upper].append(lower)
-    x: dict[Node, float] = dict.fromkeys(widths, 0.0)
-    for sweep in range(_SWEEPS):
-        for row in rows[:: -1 if sweep % 2 else 1]:
-            wanted = {}
-            for node in row:
-                near = above[node] + below[node] if sweep > _SWEEPS / 2 else (above, below)[sweep % 2][node]
-                wanted[node] = _CENTRING * np.mean([x[other] for other in near or [node]])
-            row.sort(key=wanted.__getitem__)
-            places = _spread(
-                np.array([wanted[node] for node in row]), np.array([widths[node] for node in row])
-            )
-            x.update(zip(row, places, strict=True))
-    return x
-
-
-def rule_graph(ax: Axes, edges: Iterable[tuple[str, str]]) -> None:
-    """Draw a workflow from top to bottom, given the pairs (rule, rule that reads its output)."""
-    edges = sorted(set(edges))
-    rank = ranks(edges)
+    graph = nx.transitive_reduction(nx.DiGraph(list(edges)))
+    generations = enumerate(nx.topological_generations(graph.reverse()))
+    row_of = {rule: row for row, rules in generations for rule in rules}
     routes: list[list[Node]] = [
-        [before, *((before, row) for row in range(rank[before] + 1, rank[after])), after]
-        for before, after in edges
+        [before, *((before, after, row) for row in range(row_of[before] - 1, row_of[after], -1)), after]
+        for before, after in sorted(graph.edges)
     ]
-    links = list(dict.fromkeys(link for route in routes for link in pairwise(route)))
-    row_of = {node: rank[node] if isinstance(node, str) else node[1] for link in links for node in link}
-    rows = [[node for node in row_of if row_of[node] == row] for row in range(max(rank.values()) + 1)]
-    widths = {node: width(node) + 22 if isinstance(node, str) else 9.0 for node in row_of}
-    x = _arrange(rows, links, widths)
-    wide, tall = _in_points(ax)
-    low, high = min(x[n] - widths[n] / 2 for n in x), max(x[n] + widths[n] / 2 for n in x)
-    stretch = min(wide / (high - low), 1.5)
-    zoom = min(stretch, 1)  # too wide a graph shrinks, text and all
-    x = {node: wide / 2 + stretch * (place - (low + high) / 2) for node, place in x.items()}
-    y = {node: tall * (1 - (row + 0.5) / len(rows)) for node, row in row_of.items()}
-    half, wires, tips = _RULE_HEIGHT / 2, [], []
-    for upper, lower in links:
-        start, end = x[upper], x[lower]
-        if isinstance(lower, str):  # arrows enter side by side, in the order of their origins
-            origins = sorted((x[source], str(source)) for source, target in links if target == lower)
-            step = min(6, zoom * (widths[lower] - 18) / len(origins))
-            end += step * (origins.index((start, str(upper))) - (len(origins) - 1) / 2)
-            tips.append((end, y[lower] + half + 1.8))
-        top, foot = y[upper] - half, y[lower] + half + 3 * isinstance(lower, str)
-        middle = (top + foot) / 2
-        bend = [(start, middle), (end, middle), (end, foot)]
-        codes = [Path.MOVETO, Path.LINETO, *[Path.CURVE4] * 3, Path.LINETO]
-        wires.append(Path([(start, y[upper]), (start, top), *bend, (end, y[lower])], codes))
-    _add(ax, wires, facecolors="none", edgecolors=OTHER, linewidths=0.6, zorder=1)
-    ax.plot(*np.transpose(tips), "v", color=OTHER, markersize=3.2, markeredgewidth=0)
-    needed = {after for _, after in edges}
-    boxes = [(x[rule], y[rule], zoom * (widths[rule] - 10), _RULE_HEIGHT) for rule in rank]
-    _boxes(ax, boxes, [FOUND[0] if rule in needed else FOUND[1] for rule in rank])
-    for rule in rank:
-        write(ax, x[rule], y[rule] - 0.36 * BODY * zoom, rule, BODY * zoom, ha="center")
+    upward = nx.DiGraph((lower, upper) for route in routes for upper, lower in pairwise(route))
+    places: dict[Node, tuple[float, int]] = {}
+    for row, nodes in reversed(list(enumerate(nx.topological_generations(upward)))):
+        above = {node: [places[upper][0] for upper in upward[node]] for node in nodes}
+        nodes.sort(key=lambda node: (np.mean(above[node] or np.inf), str(node)))
+        centred = sum(map(bool, above.values())) or len(nodes)
+        places |= {node: (column - (centred - 1) / 2, row) for column, node in enumerate(nodes)}
+    return places, routes
+
+
+def rule_graph(ax: Axes, edges: Iterable[tuple[str, str]], stages: Mapping[str, str] = {}) -> None:
+    """Draw a workflow from top to bottom, given the pairs (rule, rule that reads its output).
+
+    An arrow that a longer path implies is left out. `stages` gives a title to the rules that stand out.
+    """
+    places, routes = _arranged(edges)
+    (wide, tall), (columns, rows) = _in_points(ax), np.array(list(places.values())).T
+    pitch = min(wide / (np.ptp(columns) + 1), _WIDEST_RULE + 12)
+    x = dict(zip(places, wide / 2 + pitch * (columns - (columns.min() + columns.max()) / 2), strict=True))
+    y = dict(zip(places, tall * (rows + 0.5) / (rows.max() + 1), strict=True))
+    half = {node: (_STAGE_HEIGHT if node in stages else _RULE_HEIGHT) / 2 for node in places}
+    for route in routes:
+        corners = []
+        for upper, lower in pairwise(route):
+            lean = np.clip(x[lower] - x[upper], -pitch / 4, pitch / 4)  # so that arrows do not share an end
+            corners += [(x[upper] + lean, y[upper] - half[upper]), (x[lower] - lean, y[lower] + half[lower])]
+        _arrow(ax, *corners)
+    for rule in (node for node in places if isinstance(node, str)):
+        _rounded_box(ax, x[rule], y[rule], pitch - 12, 2 * half[rule], FOUND[0] if rule in stages else OTHER)
+        if rule in stages:
+            write(ax, x[rule], y[rule] + 1, shorten(stages[rule], pitch - 14, HEADING), HEADING, ha="center")
+        name = shorten(rule, pitch - 14, SMALL)
+        write(ax, x[rule], y[rule] - half[rule] + 4.8, name, SMALL, ha="center")
 
 
 def layer_chain(ax: Axes, layers: Sequence[tuple[str, str, str]], colour: str) -> None:
     """Draw layers from left to right, each given as its name, output shape and weights' shape."""
     wide, tall = _in_points(ax)
-    pitch = (wide + 14) / len(layers)
-    middles, y = (np.arange(len(layers)) + 0.5) * pitch - 7, tall / 2 + 5
-    ax.plot(middles[[0, -1]], [y, y], color=OTHER, linewidth=0.7, zorder=1)
-    ax.plot(
-        middles[1:] - pitch / 2 + 5,
-        [y] * (len(layers) - 1),
-        ">",
-        color=OTHER,
-        markersize=4,
-        markeredgewidth=0,
-    )
-    _boxes(ax, [(x, y, pitch - 14, 28) for x in middles], [OTHER, *[colour] * (len(layers) - 1)])
-    for x, texts in zip(middles, layers, strict=True):
-        for text, rise, size, ink in zip(
-            texts, (2.5, -8, -23), (BODY, SMALL, SMALL), (INK, INK, MUTED), strict=True
-        ):
+    pitch, y = (wide + 14) / len(layers), tall / 2 + 5
+    for place, (name, shape, weights) in enumerate(layers):
+        left, x = place * pitch, (place + 0.5) * pitch - 7
+        _rounded_box(ax, x, y, pitch - 14, 28, colour if place else OTHER)
+        if place:
+            _arrow(ax, (left - 14, y), (left, y))
+        lines = (name, 2.5, BODY, INK), (shape, -8, SMALL, INK), (weights, -23, SMALL, MUTED)
+        for text, rise, size, ink in lines:
             write(ax, x, y + rise, shorten(text, pitch - 17, size), size, ha="center", color=ink)

@@ -72,24 +72,12 @@ def _write_values(ax: Axes, values: np.ndarray, scale: Scale) -> None:
     for row, column in np.argwhere(np.isfinite(values)):
         dark = values[row, column] > scale.low + 0.62 * (scale.high - scale.low)
         y = row + 0.36 * SMALL * len(values) / tall
-        write(
-            ax,
-            column,
-            y,
-            f"{abs(values[row, column]):.2f}",
-            SMALL,
-            ha="center",
-            color="white" if dark else INK,
-        )
+        text = f"{abs(values[row, column]):.2f}"
+        write(ax, column, y, text, SMALL, ha="center", color="white" if dark else INK)
 
 
 def table_heatmap(
-    ax: Axes,
-    table: pd.DataFrame,
-    scale: Scale,
-    *,
-    groups: Key | None = None,
-    square: bool = False,
+    ax: Axes, table: pd.DataFrame, scale: Scale, *, groups: Key | None = None, square: bool = False
 ) -> None:
     """Draw a table of shares as shades, with its names and numbers where they fit.
 
@@ -162,7 +150,7 @@ def harmonic_table(ax: Axes, clusters: pd.Series, labels: pd.Series) -> None:
     counts = pd.crosstab(labels.reindex(clusters.index), clusters)
     sizes = np.add.outer(counts.sum(axis=1).to_numpy(), counts.sum(axis=0).to_numpy())
     table = (2 * counts / sizes).loc[largest_classes(labels.reindex(clusters.index), MOST_CLASSES)]
-    table_heatmap(ax, table.rename(columns=str), Scale("Harmonic mean", 0, 1))
+    table_heatmap(ax, table, Scale("Harmonic mean", 0, 1))
 
 
 def marker_heatmap(ax: Axes, values: pd.DataFrame, marked: Key, bars: Sequence[Key]) -> None:

@@ -51,9 +51,8 @@ class Key:
         colours = list(GIVEN[: len(names)])
         if rest := known.nunique() - len(names):
             names, colours = [*names, f"{rest:,} more"], [*colours, OTHER]
-        return cls(
-            title or str(classes.name), names, colours, codes.reindex(classes.index).fillna(-1).astype(int)
-        )
+        codes = codes.reindex(classes.index).fillna(-1).astype(int)
+        return cls(title or str(classes.name), names, colours, codes)
 
     @property
     def repeats(self) -> bool:

@@ -142,11 +142,8 @@ def kamada_kawai(strengths: np.ndarray, aspect: float = 1.0) -> np.ndarray:
     if (between := paths[reached & (paths > 0)]).size:
         paths /= np.median(between)
     component = reached.argmax(axis=1)
-    members = sorted(
-        (np.flatnonzero(component == first) for first in np.unique(component)),
-        key=len,
-        reverse=True,
-    )
+    members = [np.flatnonzero(component == first) for first in np.unique(component)]
+    members.sort(key=len, reverse=True)
     parts = [_least_stress(paths[np.ix_(nodes, nodes)]) for nodes in members]
     points = np.empty((len(paths), 2))
     points[np.concatenate(members)] = np.vstack(_packed(parts, aspect))

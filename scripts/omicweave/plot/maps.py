@@ -37,13 +37,8 @@ def dots(ax: Axes, points: np.ndarray, ids: Sequence[str], key: Key) -> float:
     else:
         # In a random order, so that no class lies on top of the others.
         shown = np.random.default_rng(0).permutation(len(points))[:MOST_POINTS]
-        cloud = ax.scatter(
-            points[shown, 0],
-            points[shown, 1],
-            s=(diameter + 0.4) ** 2,
-            c=key.colours_of(ids)[shown],
-            zorder=3,
-        )
+        x, y = points[shown].T
+        cloud = ax.scatter(x, y, s=(diameter + 0.4) ** 2, c=key.colours_of(ids)[shown], zorder=3)
         cloud.set(linewidth=0, alpha=0.85, rasterized=True)
     return diameter / 2 + 0.5
 

@@ -14,7 +14,7 @@ from omicweave.plot.sheet import box
 from omicweave.plot.style import MUTED
 
 MOST_LINKS = 4000  # more would be one grey sheet
-_MOST_NAMED = 65
+MOST_NAMED_NODES = 65
 _MOST_WEIGHED = 2000  # more links are drawn alike, and as pixels
 
 
@@ -37,12 +37,7 @@ def _draw_links(ax: Axes, points: np.ndarray, strengths: np.ndarray) -> None:
 
 
 def network(
-    ax: Axes,
-    strengths: np.ndarray,
-    ids: Sequence[str],
-    key: Key,
-    *,
-    points: np.ndarray | None = None,
+    ax: Axes, strengths: np.ndarray, ids: Sequence[str], key: Key, *, points: np.ndarray | None = None
 ) -> None:
     """Draw a graph from its matrix of link strengths, and name the nodes of a small one.
 
@@ -51,7 +46,7 @@ def network(
     _, _, wide, tall = box(ax)
     if points is None:
         points = kamada_kawai(strengths, wide / tall)
-    named = len(ids) <= min(_MOST_NAMED, wide * tall / 700)
+    named = len(ids) <= min(MOST_NAMED_NODES, wide * tall / 700)
     fit_points(ax, points, (26 if len(ids) <= 25 else 14) if named else 4)
     _draw_links(ax, points, strengths)
     radius = dots(ax, points, ids, key)

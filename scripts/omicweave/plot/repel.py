@@ -77,9 +77,8 @@ def _places(
         costs = reach + _SLANT[free] + _CROSSING * (crossed > 0) + 10 * (_hits(centres, half + 3, rivals) > 0)
         costs += 15 * (_hits(paths, np.zeros(2), rivals).sum(axis=1) > 0)
         crossing = lines[(np.abs(lines - spot) < 2 * half + 4 * radius).all(axis=1)]
-        costs += np.minimum(_hits(centres, half, np.pad(crossing, ((0, 0), (0, 2)))), 8) + 8 * (
-            reach > 4
-        ) * bool(len(lines))
+        costs += np.minimum(_hits(centres, half, np.pad(crossing, ((0, 0), (0, 2)))), 8)
+        costs += 8 * (reach > 4) * bool(len(lines))  # among edges a leader is hard to follow
         best = (costs + whim * generator.random(len(costs))).argmin()
         if len(order) > _CROWD and costs[best] >= _CROSSING:
             continue
@@ -119,8 +118,7 @@ def name_points(
 
     A name set far from its point gets a leader line, and one with no free place is left out.
     Names keep off the ``edges`` (pairs of points' numbers) if they can, and get white behind them.
-    Call this last: the axes' size and limits
-    must be final.
+    Call this last: the axes' size and limits must be final.
     """
     corner, extent = np.reshape(box(ax), (2, 2))
     low, high = np.array([ax.get_xlim(), ax.get_ylim()]).T

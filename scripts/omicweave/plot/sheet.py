@@ -31,6 +31,10 @@ def sheet(*rows: Row, width: float = WIDTH, foot: float = 0) -> tuple[Figure, li
     """Make a figure from rows of cells; return it with the cells' blank axes, in reading order.
 
     ``foot`` points stay free below the last row.
+
+    Examples
+    --------
+    >>> figure, (left, right, below) = sheet((100, [2, 1]), (60, [1]))
     """
     height = sum(tall for tall, _ in rows) + GAP * (len(rows) - 1)
     figure = Figure((width / 72, (height + foot + 2 * MARGIN) / 72), dpi=DPI)
@@ -73,11 +77,9 @@ def box(ax: Axes) -> tuple[float, float, float, float]:
     return left * across, bottom * up, wide * across, tall * up
 
 
-def _size(ax: Axes) -> tuple[float, float]:
-    figure = ax.get_figure(root=True)
-    assert figure is not None
-    across, up = figure.get_size_inches() * 72
-    return across, up
+def _size(ax: Axes) -> np.ndarray:
+    assert isinstance(ax.figure, Figure)
+    return ax.figure.get_size_inches() * 72
 
 
 def reserve(ax: Axes, *, left: float = 0, bottom: float = 0, right: float = 0, top: float = 0) -> None:
@@ -110,16 +112,19 @@ def heading(ax: Axes, title: str, letter: str = "") -> None:
 
 
 def save(figure: Figure, folder: Path, name: str) -> None:
-    """Write ``name.pdf`` and ``name.png``; the same figure always gives the same bytes."""
+    """Write ``name.pdf`` and ``name.png``; the same figure always gives the same bytes.
+
+    Examples
+    --------
+    >>> save(sheet((100, [1]))[0], Path("."), "blank")
+    >>> sorted(path.name for path in Path(".").glob("blank.*"))
+    ['blank.pdf', 'blank.png']
+    """
     borrowed = any(text.get_fontfamily() != [FONT] for ax in figure.axes for text in ax.texts)
     # An installed font may hold PostScript outlines, which cannot be embedded as TrueType.
-    with (
-        mpl.rc_context({"pdf.fonttype": 3} if borrowed else {}),
-        atomic(folder / f"{name}.pdf") as path,
-    ):
-        figure.savefig(
-            path, format="pdf", dpi=PRINT_DPI, metadata={"CreationDate": None, "Creator": "omicweave"}
-        )
+    with mpl.rc_context({"pdf.fonttype": 3} if borrowed else {}), atomic(folder / f"{name}.pdf") as path:
+        metadata = {"CreationDate": None, "Creator": "omicweave"}
+        figure.savefig(path, format="pdf", dpi=PRINT_DPI, metadata=metadata)
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
     with atomic(folder / f"{name}.png") as path:

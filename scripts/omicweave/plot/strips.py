@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgb
+from numpy.typing import ArrayLike
 
 from omicweave.plot.key import Key
 from omicweave.plot.sheet import box, shifted
@@ -20,6 +21,17 @@ _FINEST = 1500  # blocks along a strip: about one for each pixel
 def evenly(count: int, most: int) -> np.ndarray:
     """Return all positions below ``count``, or ``most`` of them evenly spaced."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
+def rectangles(
+    ax: Axes, left: ArrayLike, right: ArrayLike, bottom: ArrayLike, top: ArrayLike, colours: ArrayLike
+) -> PolyCollection:
+    """Draw many rectangles as one artist, which is far quicker than a bar for each."""
+    left, right, bottom, top = np.broadcast_arrays(left, right, bottom, top)
+    corners = np.array([(left, bottom), (right, bottom), (right, top), (left, top)]).transpose(2, 0, 1)
+    blocks = PolyCollection(list(corners), facecolors=colours, linewidths=0)
+    ax.add_collection(blocks, autolim=False)
+    return blocks
 
 
 def strip_titles(keys: Sequence[Key]) -> list[str]:
@@ -52,19 +64,15 @@ def strips(
     for place, (key, title) in enumerate(zip(keys, strip_titles(keys), strict=True)):
         starts = np.flatnonzero(np.diff(key.codes_of(shown), prepend=-2))
         edges = np.append(starts, len(shown)) / len(shown)
-        along = np.column_stack([edges[:-1], edges[1:], edges[1:], edges[:-1]])
+        start, end = edges[:-1], edges[1:]
         near, far = (place * STRIP + 2) / depth, (place + 1) * STRIP / depth
-        out = np.broadcast_to([near, near, far, far], along.shape)
-        x, y = {"bottom": (along, -out), "left": (-out, 1 - along), "right": (1 + out, 1 - along)}[side]
-        blocks = PolyCollection(
-            np.stack([x, y], axis=-1),  # type: ignore[arg-type]
-            facecolors=key.colours_of(shown[starts]),
-            linewidths=0,
-            antialiased=False,
-            transform=ax.transAxes,
-            clip_on=False,
-        )
-        ax.add_collection(blocks, autolim=False)
+        left, right, bottom, top = {
+            "bottom": (start, end, -far, -near),
+            "left": (-far, -near, 1 - end, 1 - start),
+            "right": (1 + near, 1 + far, 1 - end, 1 - start),
+        }[side]
+        blocks = rectangles(ax, left, right, bottom, top, key.colours_of(shown[starts]))
+        blocks.set(antialiased=False, transform=ax.transAxes, clip_on=False)
         if side == "bottom" and key.repeats:
             _number_runs(ax, key, key.codes_of(shown[starts]), edges, place)
         if side == "bottom" and titled:

@@ -35,6 +35,7 @@ DIVERGING = LinearSegmentedColormap.from_list(
     "diverging", ["#0B4A85", "#6FAED6", "#FAFAFA", "#F0A070", "#A82E12"]
 ).with_extremes(bad=FAINT)
 
+_TICKS = {"color": MUTED, "labelsize": SMALL, "major.size": 2.5, "major.width": 0.6, "major.pad": 2.0}
 _SETTINGS = {
     "font.family": FONT,
     "font.size": BODY,
@@ -51,21 +52,19 @@ _SETTINGS = {
     "lines.linewidth": 1.1,
     "image.composite_image": False,
     "pdf.fonttype": 42,  # journals ask for TrueType, which stays editable
-    **{
-        f"{axis}.{name}": value
-        for axis in ("xtick", "ytick")
-        for name, value in {
-            "color": MUTED,
-            "labelsize": SMALL,
-            "major.size": 2.5,
-            "major.width": 0.6,
-            "major.pad": 2.0,
-        }.items()
-    },
+    **{f"{axis}tick.{name}": value for axis in "xy" for name, value in _TICKS.items()},
 }
 
 
 def house_style() -> AbstractContextManager[None]:
-    """Return the context to draw and save figures in; it overrides any ``matplotlibrc``."""
+    """Return the context to draw and save figures in; it overrides any ``matplotlibrc``.
+
+    Examples
+    --------
+    >>> import matplotlib as mpl
+    >>> with house_style():
+    ...     mpl.rcParams["font.size"]
+    7.0
+    """
     defaults = {name: value for name, value in mpl.rcParamsDefault.items() if name != "backend"}
     return mpl.rc_context(defaults | _SETTINGS)  # type: ignore[arg-type]

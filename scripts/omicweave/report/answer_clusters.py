@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from omicweave.report.circular import unless_circular
+from omicweave.report.record import unless_circular
 from omicweave.report.results import Results
 from omicweave.report.wording import (
     DISSOLVED_JACCARD,
@@ -18,7 +18,7 @@ from omicweave.report.wording import (
     p_value,
     quoted,
     score,
-    view_name,
+    single_view,
 )
 
 _LEVEL = 0.05
@@ -39,7 +39,7 @@ def findings(results: Results) -> Iterator[Finding]:
         yield unless_circular(results, "survival", _survival(results))
     if len(tests := results.of_lead("evaluation/clinical.tsv")):
         yield unless_circular(results, "clinical", _clinical(tests))
-    if "predict" in results.settings and len(assigned := results.of_lead("predictions.tsv")):
+    if len(assigned := results.of_lead("predictions.tsv")):
         yield _predictions(assigned)
 
 
@@ -82,9 +82,8 @@ def _drivers(results: Results) -> Iterator[str]:
     rows = results.of_lead("evaluation/view_separation.tsv")
     if rows.empty or results.summary(results.lead).get("verdict") == "no structure":
         return
-    separation = (
-        rows.groupby("view", sort=False)["separation"].max().sort_values(ascending=False, kind="stable")
-    )
+    separation = rows.groupby("view", sort=False)["separation"].max()
+    separation = separation.sort_values(ascending=False, kind="stable")
     if len(blind := separation.index[separation < _FAINT * separation.max()]):
         strong = separation.index[separation >= 0.75 * separation.max()]
         yield (
@@ -99,7 +98,7 @@ def _clusters(results: Results) -> Finding:
     sizes, verdict = table["size"], summary.get("verdict")
     spread = listed(map("{:,}".format, sizes)) if len(sizes) <= 7 else f"{sizes.min():,} to {sizes.max():,}"
     number = "given" if summary["chosen"] == "given" else "chosen from the data"
-    if len(results.table(f"fusion/{results.lead}/evidence.tsv")) == 1:
+    if len(results.evidence) == 1:
         number = "the only one tried"
     sentences = [
         f"Fusion by {method_name(results.lead)} gives {count(len(table), 'cluster')} of {spread} entities; "
@@ -130,44 +129,39 @@ def _clusters_named(numbers: pd.Index) -> str:
     return f"Cluster {numbers[0]} is" if len(numbers) == 1 else f"Clusters {listed(numbers)} are"
 
 
+def _scored(scores: pd.Series) -> str:
+    return listed(f"{name} {score(value)}" for name, value in scores.items())
+
+
 def _labels(results: Results) -> Finding:
     scores = results.table("ari.tsv").dropna(subset="ari")
     own = scores[scores["method"] == results.lead].set_index("labels")["ari"].nlargest(MOST_LABELLINGS)
     labels, ari = own.index[0], own.iloc[0]
     sentences = [f"The adjusted Rand index is {score(ari)}, where 1 is the same classes and 0 is chance."]
-    rivals = scores[(scores["labels"] == labels) & (scores["method"] != results.lead)].set_index("method")[
-        "ari"
-    ]
-    alone = rivals[rivals.index.str.startswith("view:")]
+    rivals = scores[scores["labels"] == labels].set_index("method").drop(results.lead)
+    alone, fusions = rivals[~rivals.index.isin(results.methods)], rivals[rivals.index.isin(results.methods)]
     if len(alone) and len(results.views) > 1:
-        counts = scores.groupby("method")["clusters"].first()
-        gain = ari - alone.max()
-        verdict = (
-            "helped" if gain >= _REAL_GAIN else "did worse" if gain <= -_REAL_GAIN else "did about as well"
-        )
+        best = alone.loc[alone["ari"].idxmax()]
+        gain = ari - best["ari"]
+        verdict = "did about as well" if abs(gain) < _REAL_GAIN else "helped" if gain > 0 else "did worse"
         sentences.append(
-            f"The best single view, {quoted(view_name(alone.idxmax()))}, reaches {score(alone.max())} "
-            f"with {count(counts[alone.idxmax()], 'cluster')}"
-            + (f", so fusing {verdict}." if max(ari, alone.max()) >= 0.1 else ".")
+            f"The best single view, {quoted(single_view(best.name))}, reaches {score(best['ari'])} "
+            f"with {count(best['clusters'], 'cluster')}"
+            + (f", so fusing {verdict}." if max(ari, best["ari"]) >= 0.1 else ".")
         )
-    if len(fusions := rivals.drop(alone.index)):
-        sentences.append(
-            f"Other fusions: {listed(f'{method_name(m)} {score(v)}' for m, v in fusions.items())}."
-        )
+    if len(fusions):
+        sentences.append(f"Other fusions: {_scored(fusions['ari'].rename(method_name))}.")
     if len(own) > 1:
-        sentences.append(
-            f"Other labels: {listed(f'{quoted(n)} {score(v)}' for n, v in own.iloc[1:].items())}."
-        )
+        sentences.append(f"Other labels: {_scored(own.iloc[1:].rename(quoted))}.")
     return Finding(f"The clusters {agreement(ari)} match {quoted(labels)}", sentences)
 
 
 def _others(results: Results) -> Finding:
     """Without labels, say which methods and single views find the same clusters."""
     alike = results.table("methods.tsv", "method")["agreement"].drop(results.lead).dropna()
-    alike = alike.sort_values(ascending=False, kind="stable")
-    scores = listed(f"{method_name(method)} {score(value)}" for method, value in alike.head(4).items())
-    sentence = f"By the adjusted Rand index (1 is the same, 0 chance) the nearest are {scores}."
-    return Finding(f"The clusters are most like those of {method_name(alike.index[0])}", [sentence])
+    nearest = alike.sort_values(ascending=False, kind="stable").head(4).rename(method_name)
+    sentence = f"By the adjusted Rand index (1 is the same, 0 chance) the nearest are {_scored(nearest)}."
+    return Finding(f"The clusters are most like those of {nearest.index[0]}", [sentence])
 
 
 def _time(time: float) -> str:
@@ -187,24 +181,19 @@ def _survival(results: Results) -> Finding:
         medians = halved.reindex(curves["cluster"].unique()).sort_values(kind="stable")
         times = (f"{_time(time)} (cluster {cluster})" for cluster, time in medians.items())
         sentences.append(f"Median survival, in the file's units, is {listed(times)}.")
-    alone = tests.loc[tests.index.str.startswith("view:"), "p_value"].dropna()
-    if len(alone) > 1:
-        best = quoted(view_name(alone.idxmin()))
-        sentences.append(
-            f"Of {len(alone)} single views, {best} gives the smallest p, {p_value(alone.min())}."
-        )
-    return Finding(
-        "The clusters differ in survival" if p < _LEVEL else "No difference in survival is found", sentences
-    )
+    if len(alone := tests["p_value"].drop(results.methods).dropna()) > 1:
+        best, least = quoted(single_view(alone.idxmin())), p_value(alone.min())
+        sentences.append(f"Of {len(alone)} single views, {best} gives the smallest p, {least}.")
+    headline = "The clusters differ in survival" if p < _LEVEL else "No difference in survival is found"
+    return Finding(headline, sentences)
 
 
 def _clinical(tests: pd.DataFrame) -> Finding:
     related = tests[tests["adjusted_p_value"] < _LEVEL].sort_values("effect", ascending=False, kind="stable")
     tested = f"{count(len(tests), 'variable')}, corrected for their number"
     if related.empty:
-        return Finding(
-            "No clinical variable differs between the clusters", [f"Of {tested}, none has p < {_LEVEL}."]
-        )
+        sentence = f"Of {tested}, none has p < {_LEVEL}."
+        return Finding("No clinical variable differs between the clusters", [sentence])
     found = (f"{quoted(row.variable)} (p = {p_value(row.adjusted_p_value)})" for row in related.itertuples())
     headline = f"The clusters differ in {listed(map(quoted, related['variable']), 3)}"
     return Finding(headline, [f"Of {tested}, p is below {_LEVEL} for {listed(found)}."])
@@ -219,6 +208,5 @@ def _predictions(assigned: pd.DataFrame) -> Finding:
     ]
     if len(warned):
         sentences.append(f"There is a warning on {len(warned):,} of them: {listed(warned)}.")
-    return Finding(
-        f"{count(len(assigned), 'new sample')} assigned to the clusters", sentences, len(warned) > 0
-    )
+    headline = f"{count(len(assigned), 'new sample')} assigned to the clusters"
+    return Finding(headline, sentences, caution=len(warned) > 0)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from omicweave.report.circular import unless_circular
+from omicweave.report.record import unless_circular
 from omicweave.report.results import Results
 from omicweave.report.wording import (
     DISSOLVED_JACCARD,
@@ -19,7 +19,7 @@ from omicweave.report.wording import (
     listed,
     quoted,
     score,
-    view_name,
+    single_view,
 )
 
 _MOST_GROUPS = 6
@@ -32,9 +32,8 @@ def findings(results: Results) -> Iterator[Finding]:
     """Yield what the comparison of the views found."""
     for route in results.routes[:1]:
         yield _groups(results, route)
-        scores = results.table(f"compare/{route}/ari_over_cuts.tsv").dropna()
-        if len(scores):
-            yield unless_circular(results, "labels", _consensus(scores, results.groups(route)), "trees")
+        if len(cuts := results.best_cuts(route)):
+            yield unless_circular(results, "labels", _consensus(cuts, results.groups(route)), "trees")
 
 
 def _partition(groups: pd.Series) -> str:
@@ -53,7 +52,7 @@ def _same(groups: pd.Series, others: pd.Series) -> bool:
 
 def other_scaling(results: Results) -> str:
     """Say what centred columns give, if the study scaled them and that changes the groups."""
-    centred = results.table("compare/mfa/other_scaling.tsv", "view")
+    centred = results.table(f"compare/{results.routes[0]}/other_scaling.tsv", "view")
     if centred.empty or _same(results.groups("mfa"), centred["group"]):
         return ""
     return (
@@ -147,36 +146,32 @@ def _mean_similarity(results: Results, route: str) -> tuple[str, float]:
 
 def tree_name(tree: str, groups: pd.Series) -> str:
     """Name a tree of ``ari_over_cuts.tsv`` for the reader."""
-    if tree == "all":
-        return "the consensus of all views"
-    if (view := _lone_view(tree, groups)) is not None:
-        return f"the tree of {quoted(view)}" + " (a group of one)" * tree.startswith("group_")
-    return f"the consensus of group {group_number(tree)}"
+    if view := _lone_view(tree, groups):
+        return f"tree of {quoted(view)}" + ("" if single_view(tree) else " (a group of one)")
+    return f"consensus of {_views_in(tree)}"
 
 
-def _lone_view(tree: str, groups: pd.Series) -> str | None:
-    """The view behind a tree that is no consensus: its own, or that of a group of one."""
-    if tree.startswith("view:"):
-        return view_name(tree)
-    members = groups.index if tree == "all" else groups.index[groups == group_number(tree)]
-    return members[0] if len(members) == 1 else None
+def _views_in(consensus: str) -> str:
+    return "all views" if consensus == "all" else f"group {group_number(consensus)}"
 
 
-def best_cuts(scores: pd.DataFrame) -> pd.DataFrame:
-    """Return each tree's best cut for each labelling."""
-    return scores.loc[scores.dropna().groupby(["labels", "tree"], sort=False)["ari"].idxmax()]
+def _lone_view(tree: str, groups: pd.Series) -> str:
+    """The view behind a tree that is no consensus: its own, or that of a group of one. Else empty."""
+    if tree == "all" or single_view(tree):
+        return single_view(tree)
+    members = groups.index[groups == group_number(tree)]
+    return members[0] if len(members) == 1 else ""
 
 
-def _consensus(scores: pd.DataFrame, groups: pd.Series) -> Finding:
+def _consensus(cuts: pd.DataFrame, groups: pd.Series) -> Finding:
     sentences, peaks = [], {}
-    for labels, rows in list(best_cuts(scores).groupby("labels", sort=False))[:MOST_LABELLINGS]:
+    for labels, rows in list(cuts.groupby("labels", sort=False))[:MOST_LABELLINGS]:
         lone = rows["tree"].map(lambda tree: _lone_view(tree, groups))
-        single = lone.notna()
+        single = lone != ""
         best = rows.loc[rows.loc[~single, "ari"].idxmax()]
         peaks[quoted(labels)] = best["ari"]
-        name = tree_name(best["tree"], groups).removeprefix("the consensus ")
         sentence = (
-            f"For {quoted(labels)} the best consensus is that {name}, cut into "
+            f"For {quoted(labels)} the best consensus is that of {_views_in(best['tree'])}, cut into "
             f"{count(best['clusters'], 'cluster')} (adjusted Rand index {score(best['ari'])}"
         )
         if best["tree"] != "all":

@@ -1,66 +1,42 @@
 """A Methods paragraph, filled in from what ran."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import omicweave
-from omicweave.report.circular import ROLES, views_from
-from omicweave.report.record import overview
+from omicweave.fusion.registry import DEFAULT_METHOD, method_named
+from omicweave.preprocess.transforms import TRANSFORMS
+from omicweave.report.record import ANNOTATIONS, overview, views_from
 from omicweave.report.results import Results
-from omicweave.report.wording import clipped, count, listed, quoted
+from omicweave.report.wording import clipped, count, listed, method_name, quoted
 
-_TRANSFORMS = {
-    "log2": "transformed by log₂(x + 1)",
-    "log_cpm": "transformed to log₂ counts per million",
-    "log_library": "normalised for library size and transformed by log₂(x + 1)",
-    "log_normalized": "normalised by DESeq2's size factors and transformed by log₂(x + 1)",
-    "vst": "transformed by DESeq2's variance-stabilising transformation",
-}
 _DISTANCES = {"tree": "path lengths (cophenetic distances) in trees", "network": "shortest paths in networks"}
+_CUTS = {"auto": "into as many groups as the dynamic tree cut gave", "dynamic": "by the dynamic tree cut"}
 _KERNEL_WEIGHTS = {"full": "full UMKL", "sparse": "sparse UMKL", "statis": "STATIS", "average": "equal"}
-_FUSIONS = {
-    "weave": (
-        "weave, which weighs each view by its agreement with the others and takes a consensus of Gaussian "
-        "mixtures in their joint space"
-    ),
-    "snf": "similarity network fusion (SNF) with spectral clustering",
-    "nglf": (
-        "neural graph learning fusion (NGL-F), trained on differentiable forms of its loss, with spectral "
-        "clustering"
-    ),
-    "nglf_literal": "NGL-F exactly as published, with spectral clustering",
-    "mfa": "Ward's tree on the axes of a multiple factor analysis",
-    "umkl": "Ward's tree on a kernel combined by unsupervised multiple kernel learning (UMKL)",
-}
 _MOST_RECIPES = 8
 
 
 def methods_paragraph(results: Results) -> str:
     """Describe the analysis as a paper would."""
-    opening = (
-        f"We analysed {overview(results)} with omicweave {omicweave.__version__} (seed "
-        f"{results.settings['seed']})."
-    )
+    version, seed = omicweave.__version__, results.settings["seed"]
+    opening = f"We analysed {overview(results)} with omicweave {version} (seed {seed})."
     parts = (_preparation, _comparison, _fusion, _evaluation)
     return " ".join([opening, *(sentence for part in parts for sentence in part(results))])
 
 
 def _steps(view: Mapping[str, Any]) -> Iterator[str]:
     """Yield what was done to a view, as participles."""
-    if view.get("transform") in _TRANSFORMS:
-        yield _TRANSFORMS[view["transform"]]
-    elif "size_factors" in view:
-        yield "normalised by the given size factors and transformed by log₂(x + 1)"
+    if "size_factors" in view:
+        yield f"normalised by the given size factors and {TRANSFORMS['log2'].description}"
+    elif description := TRANSFORMS[view.get("transform", "none")].description:
+        yield description
     if "keep_features" in view or "exclude_features" in view:
         yield "restricted by a list of features"
     if "min_mean" in view:
         yield f"filtered to features with a mean above {view['min_mean']}"
     if "variable_fdr" in view:
-        yield (
-            "reduced to the genes above the mean-variance trend at a false discovery rate of "
-            f"{view['variable_fdr']}"
-        )
+        rate = view["variable_fdr"]
+        yield f"reduced to the genes above the mean-variance trend at a false discovery rate of {rate}"
     if "top_markers" in view:
         yield f"reduced to the {view['top_markers']} best markers of each group by the moderated t statistic"
     if "top_features" in view:
@@ -82,8 +58,7 @@ def _preparation(results: Results) -> Iterator[str]:
         yield f"The data of {listed(map(quoted, names))} were {recipe}."
     if len(recipes) > _MOST_RECIPES:
         yield "The other views were prepared as their settings state."
-    actions = results.table("dropped.tsv").get("action")
-    if actions is not None and actions.eq("filled").any():
+    if results.table("dropped.tsv")["action"].eq("filled").any():
         yield "Missing values were replaced by their feature's mean."
     if (match := results.settings["match"]) != "exact":
         yield f"TCGA barcodes were matched by {match}."
@@ -96,14 +71,9 @@ def _comparison(results: Results) -> Iterator[str]:
     shared = results.compared
     among = f" on the {shared:,} entities that they share" if shared < len(results.membership) else ""
     distances = listed(text for kind, text in _DISTANCES.items() if kind in kinds)
-    yield (
-        f"Views were compared{among} following Hulot et al. "
-        f"(2021){f', from {distances}' if distances else ''}."
-    )
-    cut = {
-        "auto": "into as many groups as the dynamic tree cut gave",
-        "dynamic": "by the dynamic tree cut",
-    }.get(options["groups"], f"into {options['groups']} groups")
+    origin = f", from {distances}" if distances else ""
+    yield f"Views were compared{among} following Hulot et al. (2021){origin}."
+    cut = _CUTS.get(options["groups"], f"into {options['groups']} groups")
     if "mfa" in results.routes:
         if kinds != {"table"}:
             axes = f"at most {options['mds_axes']}" if "mds_axes" in options else "the positive"
@@ -131,12 +101,9 @@ def _comparison(results: Results) -> Iterator[str]:
 
 
 def _described(results: Results, method: str) -> str:
-    options = dict(results.table(f"fusion/{method}/options.tsv").itertuples(index=False))
-    for note in results.table(f"fusion/{method}/notes.tsv").get("note", ()):
-        if fewer := re.search(r"each has (\d+) neighbours", note):
-            options["neighbours"] = fewer[1]
-    values = ", ".join(f"{option} = {value}" for option, value in options.items())
-    return _FUSIONS[method] + f" ({clipped(values, 300)})" * bool(values)
+    options = results.table(f"fusion/{method}/options.tsv").itertuples(index=False)
+    values = ", ".join(f"{option} = {value}" for option, value in options)
+    return method_named(method).description + (f" ({clipped(values, 300)})" if values else "")
 
 
 def _fusion(results: Results) -> Iterator[str]:
@@ -144,20 +111,18 @@ def _fusion(results: Results) -> Iterator[str]:
         return
     yield f"Entities were clustered by {_described(results, results.lead)}."
     summary = results.summary(results.lead)
-    if len(evidence := results.table(f"fusion/{results.lead}/evidence.tsv")) == 1:
-        yield f"The number of clusters, {summary['clusters']}, was the only one that so few entities allow."
-    elif len(evidence):
-        yield (
-            f"The number of clusters, {summary['clusters']}, had the highest "
-            f"{evidence['criterion'].iloc[0]} among {evidence['clusters'].min()} to "
-            f"{evidence['clusters'].max()}."
-        )
+    number, tried = f"The number of clusters, {summary['clusters']},", results.evidence.index
+    if len(tried) == 1:
+        yield f"{number} was the only one that so few entities allow."
+    elif len(tried):
+        criterion = method_named(results.lead).criterion
+        yield f"{number} had the highest {criterion} among {tried.min()} to {tried.max()}."
     else:
         yield f"The number of clusters was set to {results.settings['clusters']}."
     if others := [_described(results, method) for method in results.methods[1:]]:
         yield f"For comparison they were clustered by {', and by '.join(others)}."
     if len(results.views) > 1:
-        yield "Single views were clustered by weave."
+        yield f"Single views were clustered by {method_name(DEFAULT_METHOD)}."
     if "stability" in summary:
         tested = "was tested against one Gaussian cloud of the same covariance"
         yield (
@@ -168,11 +133,8 @@ def _fusion(results: Results) -> Iterator[str]:
 
 
 def _evaluation(results: Results) -> Iterator[str]:
-    if len(results.labels.columns):
-        yield (
-            f"Agreement with {listed(map(quoted, results.labels.columns))} was measured by the adjusted "
-            "Rand index."
-        )
+    if labels := listed(map(quoted, results.labels.columns)):
+        yield f"Agreement with {labels} was measured by the adjusted Rand index."
     if not results.methods:
         return
     if len(results.table("evaluation/markers.tsv")):
@@ -184,7 +146,7 @@ def _evaluation(results: Results) -> Iterator[str]:
             "Clinical variables were tested against the clusters by Kruskal-Wallis and chi-squared tests, "
             "with Benjamini and Hochberg's correction."
         )
-    if circular := [role for role in ROLES if views_from(results, role)]:
+    if circular := [role for role in ANNOTATIONS if views_from(results, role)]:
         yield f"The {listed(circular)} data were also a view, so they are not independent of the clusters."
-    elif any(role in results.settings for role in ROLES):
+    elif any(role in results.settings for role in ANNOTATIONS):
         yield "Labels and outcomes played no part in the clustering."

@@ -1,13 +1,12 @@
 """Fill the pages' templates. Everything that they show is escaped."""
 
 import base64
-import struct
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from PIL import Image
 
 from omicweave.io.results import read_table
 
@@ -36,9 +35,9 @@ class Picture:
 
 def picture(folder: Path, name: str, section: str, title: str, caption: str) -> Picture:
     """Read a figure's PNG."""
-    content = (folder / f"{name}.png").read_bytes()
-    width, height = (round(_PIXELS_PER_DOT * dots) for dots in struct.unpack(">II", content[16:24]))
-    source = f"data:image/png;base64,{base64.b64encode(content).decode()}"
+    with Image.open(path := folder / f"{name}.png") as image:
+        width, height = (round(_PIXELS_PER_DOT * dots) for dots in image.size)
+    source = f"data:image/png;base64,{base64.b64encode(path.read_bytes()).decode()}"
     return Picture(name, section, title, caption, source, width, height)
 
 
@@ -48,17 +47,10 @@ def pictures(folder: Path, most: int | None = None) -> list[Picture]:
     return [picture(folder, *row) for row in captions.itertuples(index=False)]
 
 
-@cache
-def _templates() -> jinja2.Environment:
-    return jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-
-
 def render(template: str, **content: Any) -> str:
     """Return a whole page."""
-    return _templates().get_template(template).render(content)
+    loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
+    templates = jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    return templates.get_template(template).render(content)

@@ -2,15 +2,21 @@
 
 import platform
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from importlib.metadata import version
+from pathlib import Path
 
 import yaml
 
 import omicweave
+from omicweave.fusion.registry import method_named
+from omicweave.io.files import format_of
 from omicweave.report.results import Results
-from omicweave.report.wording import Finding, clipped, count, listed, method_name
+from omicweave.report.wording import Finding, clipped, count, listed, method_name, quoted
 
+ANNOTATIONS = ("labels", "clinical", "survival")
 _KINDS = {"distance": "distance matrix"}
+_ROUTE_TITLES = {"mfa": "MFA route", "kernel": "Kernel route"}
 _PACKAGES = ("snakemake", "numpy", "scipy", "pandas", "numba", "matplotlib")
 _MOST_LINES = 150
 _MOST_NOTES = 40
@@ -31,34 +37,63 @@ def findings(results: Results) -> Iterator[Finding]:
     users = [method for method in results.methods if not results.summary(method).get("left_out")]
     others = [method_name(method) for method in results.methods if method not in users]
     others += ["the comparison of the views"] * bool(results.routes)
-    sentences = [f"They are used by {listed(map(method_name, users))}."] * bool(users)
-    sentences += [
-        f"They are left out of {listed(others)}, where only the other {total - partial:,} count."
-    ] * bool(others)
-    yield Finding(
-        f"{partial:,} of the {total:,} entities are missing from some view", sentences, 2 * partial > total
+    sentences = [f"They are used by {listed(map(method_name, users))}."] if users else []
+    if others:
+        shared = results.compared
+        sentences.append(f"They are left out of {listed(others)}, where only the other {shared:,} count.")
+    headline = f"{partial:,} of the {total:,} entities are missing from some view"
+    yield Finding(headline, sentences, caution=2 * partial > total)
+
+
+def _checksums(results: Results, pattern: str) -> set[str]:
+    inputs, pattern = results.table("prepared/inputs.tsv"), str(Path(pattern).expanduser())
+    own = inputs[inputs["file"] == pattern]
+    if own.empty:
+        own = inputs[[fnmatchcase(file, pattern) for file in inputs["file"]]]
+    return set(own["sha256"])
+
+
+def views_from(results: Results, role: str) -> list[str]:
+    """Return the views that are the whole of the labels, clinical or survival file, or of a copy of it."""
+    path = results.settings.get(role)
+    # AnnData keeps its annotations apart from its values.
+    if path is None or format_of(Path(path)) == "h5ad":
+        return []
+    own = _checksums(results, path)
+    return [
+        name
+        for name, view in results.settings["views"].items()
+        if not view.keys() & {"keep_features", "exclude_features"} and own & _checksums(results, view["path"])
+    ]
+
+
+def unless_circular(results: Results, role: str, finding: Finding, subject: str = "clusters") -> Finding:
+    """Return the finding, under a warning in place of its headline if its annotation is also a view."""
+    if not (views := views_from(results, role)):
+        return finding
+    reason = (
+        f"The {role} file is also the view {listed(map(quoted, views))}, which shaped the {subject}, so "
+        "agreement with it is circular. Remove that view for a fair test."
     )
+    return Finding(f"The {role} file cannot confirm the {subject}", [reason, *finding.sentences], True)
 
 
 def notes(results: Results) -> list[tuple[str, str]]:
     """Return each stage's notes on approximations and on who was left out, as (stages, note)."""
-    folders = {
-        f"compare/{route}": f"{'MFA' if route == 'mfa' else 'Kernel'} route" for route in results.routes
-    }
+    folders = {f"compare/{route}": _ROUTE_TITLES[route] for route in results.routes}
     folders |= {f"fusion/{method}": method_name(method) for method in results.methods}
     folders |= {"fusion/single_views": "Single views"} if results.methods else {}
     stages: dict[str, list[str]] = {}
     for folder, stage in folders.items():
-        for note in results.table(f"{folder}/notes.tsv").get("note", ()):
+        for note in results.table(f"{folder}/notes.tsv")["note"]:
             stages.setdefault(clipped(note, 1200), []).append(stage)
     return [(listed(where), note) for note, where in stages.items()][:_MOST_NOTES]
 
 
 def settings_text(results: Results) -> str:
     """Return the settings as YAML, cut short if they are very long."""
-    lines = yaml.safe_dump(
-        dict(results.settings), allow_unicode=True, sort_keys=False, width=200
-    ).splitlines()
+    text = yaml.safe_dump(dict(results.settings), allow_unicode=True, sort_keys=False, width=200)
+    lines = text.splitlines()
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES:] = [f"# {len(lines) - _MOST_LINES:,} more lines: see settings.json"]
     return "\n".join(lines)
@@ -66,9 +101,7 @@ def settings_text(results: Results) -> str:
 
 def versions(results: Results) -> dict[str, str]:
     """Return the versions of the software that the study used."""
-    used = list(_PACKAGES)
-    used += ["torch"] * any(method.startswith("nglf") for method in results.methods)
+    used = [*_PACKAGES, *(name for method in results.methods for name in method_named(method).packages)]
     used += ["anndata", "scanpy"] * any(".h5" in view["path"] for view in results.settings["views"].values())
-    return {"omicweave": omicweave.__version__, "Python": platform.python_version()} | {
-        package: version(package) for package in used
-    }
+    own = {"omicweave": omicweave.__version__, "Python": platform.python_version()}
+    return own | {package: version(package) for package in used}

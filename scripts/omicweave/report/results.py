@@ -1,38 +1,75 @@
 """A study's results, read from its folder as they are needed."""
 
-from collections.abc import Collection, Mapping
+import json
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from omicweave.comparison.routes import ROUTES, leading_first
+from omicweave.errors import InputError
 from omicweave.io.results import read_table
 from omicweave.views.tree import Tree
 
+# A study has these results only if it has the setting.
+_ASKED_BY = {
+    "source": ("data/facts.tsv",),
+    "labels": ("prepared/labels.tsv", "compare/*/ari_over_cuts.tsv"),
+    "methods": ("clusters.tsv", "ari.tsv", "methods.tsv"),
+    "survival": ("evaluation/log_rank.tsv", "evaluation/survival_curves.tsv"),
+    "clinical": ("evaluation/clinical.tsv",),
+    "predict": ("predictions.tsv",),
+}
+# Only some data and some methods give these. Any other result must be there.
+_OPTIONAL = (
+    *("data/facts.tsv", "data/cells.h5ad", "evaluation/markers.tsv", "evaluation/marker_values.tsv"),
+    *("prepared/details/steps.tsv", "prepared/details/groups.tsv", "prepared/details/gene_variances.tsv"),
+    *("compare/*/consensus/all.tsv", "compare/*/consensus/group_*.tsv", "compare/*/edge_rates.tsv"),
+    *("compare/*/other_scaling.tsv", "fusion/*/evidence.tsv", "fusion/*/view_weights.tsv"),
+    *("fusion/*/similarity.npz", "fusion/*/loss.tsv", "fusion/*/layers.tsv"),
+)
 
-def leading_first(routes: Collection[str]) -> list[str]:
-    """The routes of a comparison, starting with the one that the answer and the figures are about."""
-    return [route for route in ("mfa", "kernel") if route in routes]
+
+def _among(name: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
 class Results:
-    """The result tables of one study. The settings say what ran, so leftovers are never shown."""
+    """The result files of one study, each named by its path within the study's folder.
 
-    def __init__(self, folder: Path, settings: Mapping[str, Any]) -> None:
-        self.folder, self.settings = Path(folder), settings
-        self.title: str = settings.get("title") or self.folder.name
-        self.methods: list[str] = list(settings["methods"])
-        routes = settings["compare"]["routes"] if len(self.views) > 1 else ()
-        self.routes = leading_first(routes)
+    The settings, by default those saved in the folder, say what ran, so leftovers are never shown.
+    """
+
+    def __init__(self, folder: Path, settings: Mapping[str, Any] | None = None) -> None:
+        self.folder = Path(folder)
+        self.settings = settings or json.loads((self.folder / "settings.json").read_text(encoding="utf-8"))
         self._tables: dict[tuple[str, str | None], pd.DataFrame] = {}
+        self.title: str = self.settings.get("title") or self.folder.name
+        self.methods: list[str] = list(self.settings["methods"])
+        self.views = read_table(self.folder / "views.tsv", index="view")
+        self.routes = leading_first(self.settings["compare"]["routes"] if len(self.views) > 1 else ())
 
     def has(self, name: str) -> bool:
-        """Say whether the study has this file."""
-        return (self.folder / name).is_file()
+        """Say whether the study has a result. One that is misspelt, or promised but missing, is an error."""
+        if any(name.startswith(f"compare/{route}/") for route in ROUTES if route not in self.routes):
+            raise KeyError(f"The study did not run the route of {name}.")
+        if any(_among(name, names) and not self.settings.get(key) for key, names in _ASKED_BY.items()):
+            return False
+        if not (found := (self.folder / name).is_file()) and not _among(name, _OPTIONAL):
+            raise InputError(f"The result {self.folder / name} is missing. Run its study again.")
+        return found
+
+    def path(self, name: str) -> Path:
+        """Return the path of a result; it is a KeyError if the study rightly lacks it."""
+        if not self.has(name):
+            raise KeyError(f"The study has no {name}.")
+        return self.folder / name
 
     def table(self, name: str, index: str | None = None) -> pd.DataFrame:
-        """Return a table, or an empty one if the study has no such file. Do not change it."""
+        """Return a table, or an empty one if the study rightly lacks it. Do not change it."""
         if (name, index) not in self._tables:
             table = read_table(self.folder / name, index=index) if self.has(name) else pd.DataFrame()
             self._tables[name, index] = table
@@ -47,12 +84,7 @@ class Results:
         """Return the tree in a Newick file."""
         from omicweave.io.trees.newick import parse_newick
 
-        return parse_newick((self.folder / name).read_text(encoding="utf-8"), name)[0]
-
-    @cached_property
-    def views(self) -> pd.DataFrame:
-        """Each view's kind and size."""
-        return read_table(self.folder / "views.tsv", index="view")
+        return parse_newick(self.path(name).read_text(encoding="utf-8"), name)[0]
 
     @cached_property
     def membership(self) -> pd.DataFrame:
@@ -80,6 +112,12 @@ class Results:
         count = len(self.views)
         return self._matrix(f"compare/{route}/similarity.tsv").iloc[:count, :count]
 
+    def best_cuts(self, route: str) -> pd.DataFrame:
+        """The rows of ``ari_over_cuts.tsv`` that hold each tree's best cut for each labelling."""
+        if (scores := self.table(f"compare/{route}/ari_over_cuts.tsv").dropna()).empty:
+            return scores
+        return scores.loc[scores.groupby(["labels", "tree"], sort=False)["ari"].idxmax()]
+
     def _matrix(self, name: str) -> pd.DataFrame:
         """Read a table with a column for each view, by position: a view may be called ``id``."""
         table = self.table(name)
@@ -90,6 +128,15 @@ class Results:
     def lead(self) -> str:
         """The first fusion method, whose clusters the report is about."""
         return self.methods[0]
+
+    @property
+    def evidence(self) -> pd.DataFrame:
+        """The lead method's score for each number of clusters; empty if the number was given."""
+        return self.table(f"fusion/{self.lead}/evidence.tsv", "clusters")
+
+    def methods_with(self, name: str) -> list[str]:
+        """The methods that left this file in their folder."""
+        return [method for method in self.methods if self.has(f"fusion/{method}/{name}")]
 
     def clusters(self, method: str) -> pd.Series:
         """Entity -> cluster, for the entities that a method labelled."""

@@ -1,169 +1,122 @@
 """The tables of a study's page, each cut to a size that can be read."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import pandas as pd
 
-from omicweave.report.answer_views import best_cuts, tree_name
+from omicweave.report.answer_views import tree_name
 from omicweave.report.results import Results
 from omicweave.report.wording import clipped, listed, method_name, p_value, quoted, score
 
 MOST_ROWS = 30
 _LONGEST_CELL = 400
-_HEADINGS = {
-    "ari": "ARI",
-    "nmi": "NMI",
-    "tpr": "TPR",
-    "fpr": "FPR",
-    "tdr": "TDR",
-    "id": "ID",
-    "sha256": "SHA-256",
-    "p_value": "p",
-    "adjusted_p_value": "Adjusted p",
-    "survival_p_value": "Survival p",
-}
+_HEADINGS = {name: name.upper() for name in ("ari", "nmi", "tpr", "fpr", "tdr", "id")}
+_HEADINGS |= {"p_value": "p", "adjusted_p_value": "Adjusted p", "survival_p_value": "Survival p"}
+_HEADINGS |= {"sha256": "SHA-256"}
 _COUNTS = {
     *("cluster", "clusters", "group", "kernel_group", "size", "count", "bytes"),
     *("entities", "features", "samples", "views"),
 }
 
 
-@dataclass(frozen=True)
 class Table:
-    """Rows of text for the page."""
+    """The first rows of a frame as text for the page, without the columns that are empty.
 
-    section: str
-    title: str
-    note: str
-    file: str
-    """Where the whole table is, within the study's folder."""
-    headings: list[str]
-    numeric: list[bool]
-    rows: list[list[str]]
-    total: int
+    `file` is where the whole table is, within the study's folder.
+    """
+
+    def __init__(self, section: str, title: str, note: str, file: str, frame: pd.DataFrame) -> None:
+        self.section, self.title, self.note, self.file, self.total = section, title, note, file, len(frame)
+        frame = frame.dropna(axis=1, how="all")
+        shown = frame.head(MOST_ROWS).itertuples(index=False)
+        self.headings = [_HEADINGS.get(name, name.replace("_", " ").capitalize()) for name in frame]
+        self.numeric = [pd.api.types.is_numeric_dtype(dtype) for dtype in frame.dtypes]
+        self.rows = [list(map(_cell, frame.columns, row)) for row in shown]
 
 
 def _cell(name: str, value: object) -> str:
     if pd.isna(value):
         return "–"
-    if name == "method":
-        return method_name(str(value))
-    if isinstance(value, int | float) and name in _COUNTS:
-        return f"{value:,.0f}"
-    if isinstance(value, int | float):
-        return (
-            p_value(value)
-            if name.endswith("p_value")
-            else f"{value:.3f}"
-            if name == "weight"
-            else score(value)
-        )
-    return clipped(value, _LONGEST_CELL)
-
-
-def table(section: str, title: str, note: str, file: str, frame: pd.DataFrame) -> Table:
-    """Format the first rows of a frame, without the columns that are empty."""
-    frame = frame.dropna(axis=1, how="all")
-    names = list(frame.columns)
-    rows = [list(map(_cell, names, row)) for row in frame.head(MOST_ROWS).itertuples(index=False)]
-    headings = [_HEADINGS.get(name, name.replace("_", " ").capitalize()) for name in names]
-    numeric = [pd.api.types.is_numeric_dtype(dtype) for dtype in frame.dtypes]
-    return Table(section, title, note, file, headings, numeric, rows, len(frame))
+    if not isinstance(value, int | float):
+        return method_name(str(value)) if name == "method" else clipped(value, _LONGEST_CELL)
+    if name.endswith("p_value"):
+        return p_value(value)
+    return f"{value:,.0f}" if name in _COUNTS else f"{value:.3f}" if name == "weight" else score(value)
 
 
 def tables(results: Results) -> list[Table]:
     """Return every table of the page that has rows."""
-    parts = [*(_fusion(results) if results.methods else ()), *_comparison(results), *_data(results)]
-    return [part for part in parts if part.rows]
+    parts = [*_fusion(results)] if results.methods else []
+    parts += _comparison(results, results.routes[0]) if results.routes else []
+    return [part for part in (*parts, *_data(results)) if part.rows]
 
 
-def _fusion(results: Results) -> Iterator[Table]:
+def _clusters(results: Results) -> Table:
     sizes = results.table(f"fusion/{results.lead}/clusters.tsv", "cluster").drop(columns="tiny")
+    note = "Stability is the mean Jaccard index over subsamples. " if "stability" in sizes else ""
     if len(markers := results.of_lead("evaluation/markers.tsv")):
-        top = (
-            markers.loc[markers["t"].abs().sort_values(ascending=False, kind="stable").index]
-            .groupby("cluster")
-            .head(5)
-        )
+        top = markers.sort_values("t", key=abs, ascending=False, kind="stable").groupby("cluster").head(5)
         named = top["feature"].map(clipped) + top["t"].map(lambda t: " ↑" if t > 0 else " ↓")
         if markers["view"].nunique() > 1:
             named += " (" + top["view"].map(clipped) + ")"
         sizes["top_markers"] = named.groupby(top["cluster"]).agg(", ".join)
-    note = "Stability is the mean Jaccard index over subsamples. " * ("stability" in sizes)
-    note += "An arrow says whether a marker is higher or lower than in the other clusters. " * (
-        len(markers) > 0
-    )
-    yield table(
-        "clusters",
-        "The clusters one by one",
-        f"{note}Each entity's cluster:",
-        "clusters.tsv",
-        sizes.reset_index(),
-    )
-    if "predict" in results.settings and len(assigned := results.of_lead("predictions.tsv")):
+        note += "An arrow says whether a marker is higher or lower than in the other clusters. "
+    note += "Each entity's cluster:"
+    return Table("clusters", "The clusters one by one", note, "clusters.tsv", sizes.reset_index())
+
+
+def _fusion(results: Results) -> Iterator[Table]:
+    yield _clusters(results)
+    if len(assigned := results.of_lead(name := "predictions.tsv")):
         note = "The least confident first. Novelty passes 1 for a sample unlike any that were fitted."
         assigned = assigned.drop(columns="method").sort_values("confidence", kind="stable")
-        yield table("clusters", "New samples", note, "predictions.tsv", assigned)
-    if len(tests := results.of_lead("evaluation/clinical.tsv")):
+        yield Table("clusters", "New samples", note, name, assigned)
+    if len(tests := results.of_lead(name := "evaluation/clinical.tsv")):
         tests = tests[["variable", "test", "samples", "effect", "p_value", "adjusted_p_value"]]
         note = "Tests of each variable against the clusters; the effect runs from 0 to 1."
-        yield table(
-            "outcome",
-            "Clinical variables",
-            note,
-            "evaluation/clinical.tsv",
-            tests.sort_values("p_value", kind="stable"),
-        )
+        yield Table("outcome", "Clinical variables", note, name, tests.sort_values("p_value", kind="stable"))
     note = f"Agreement is the adjusted Rand index (ARI) with {method_name(results.lead)}"
-    note += f", and ARI that with {listed(map(quoted, results.labels.columns[:1]))}" * (
-        len(results.labels.columns) > 0
-    )
+    if len(results.labels.columns):
+        note += f", and ARI that with {quoted(results.labels.columns[0])}"
     note += ". Picking a method by its score here makes that score optimistic."
-    yield table("methods", "All methods", note, "methods.tsv", results.table("methods.tsv"))
+    yield Table("methods", "All methods", note, "methods.tsv", results.table("methods.tsv"))
     note = "Adjusted Rand index, normalised mutual information and purity; each is 1 at best."
-    yield table("methods", "Agreement with the labels", note, "ari.tsv", results.table("ari.tsv"))
+    yield Table("methods", "Agreement with the labels", note, "ari.tsv", results.table("ari.tsv"))
 
 
-def _comparison(results: Results) -> Iterator[Table]:
-    for route in results.routes[:1]:
-        folder, groups = f"compare/{route}", results.table("view_groups.tsv")
-        if len(groups) > MOST_ROWS:
-            by_group = groups.groupby("group")
-            groups = by_group.agg(
-                views=("view", "size"), stability=("stability", "mean"), members=("view", listed)
-            )
-            groups = groups.reset_index()
-        elif len(weights := results.table("compare/kernel/weights.tsv")) and "kernel" in results.routes:
-            groups = groups.merge(weights.query("consensus == 'all'")[["view", "weight"]], on="view")
-        note = "Stability is the mean Jaccard index of a view's group over subsamples of the entities."
-        note += " The weight is the view's in the combined kernel." * ("weight" in groups)
-        if len(results.views) > 2:
-            yield table("views", "Groups of views", note, "view_groups.tsv", groups)
-        elif "weight" in groups:
-            note, name = "Each view's weight in the combined kernel.", "compare/kernel/weights.tsv"
-            yield table("views", "Weights of the views", note, name, groups[["view", "weight"]])
-        if len(scores := results.table(f"{folder}/ari_over_cuts.tsv")):
-            best = (
-                best_cuts(scores).sort_values("ari", ascending=False, kind="stable").groupby("labels").head(6)
-            )
-            best = best.sort_values("labels", kind="stable")[["labels", "tree", "clusters", "ari"]]
-            best["tree"] = [
-                tree_name(tree, results.groups(route)).removeprefix("the ") for tree in best["tree"]
-            ]
-            note = "The trees that match each labelling best, each at its best cut."
-            yield table("views", "Trees and labels", note, f"{folder}/ari_over_cuts.tsv", best)
-        if len(rates := results.table(f"{folder}/edge_rates.tsv")):
-            own = "group_" + rates["view"].map(results.groups(route)).astype(str)
-            rates = rates[rates["consensus"] == own].replace({"consensus": "_"}, " ", regex=True)
-            note = (
-                "Each group's consensus against its own networks: the share of a network's edges that it has "
-                "(TPR), of the absent ones that it has (FPR), and of its edges that the network has (TDR)."
-            )
-            yield table("views", "Consensus edges", note, f"{folder}/edge_rates.tsv", rates)
+def _comparison(results: Results, route: str) -> Iterator[Table]:
+    groups, weights_file = results.table("view_groups.tsv"), "compare/kernel/weights.tsv"
+    note = "Stability is the mean Jaccard index of a view's group over subsamples of the entities."
+    if len(groups) > MOST_ROWS:
+        groups = groups.groupby("group", as_index=False).agg(
+            views=("view", "size"), stability=("stability", "mean"), members=("view", listed)
+        )
+    elif "kernel" in results.routes:
+        weights = results.table(weights_file).query("consensus == 'all'")
+        groups = groups.merge(weights[["view", "weight"]], on="view")
+        note += " The weight is the view's in the combined kernel."
+    if len(results.views) > 2:
+        yield Table("views", "Groups of views", note, "view_groups.tsv", groups)
+    elif "weight" in groups:
+        note = "Each view's weight in the combined kernel."
+        yield Table("views", "Weights of the views", note, weights_file, groups[["view", "weight"]])
+    if len(cuts := results.best_cuts(route)):
+        best = cuts.sort_values("ari", ascending=False, kind="stable").groupby("labels").head(6)
+        best = best.sort_values("labels", kind="stable")[["labels", "tree", "clusters", "ari"]]
+        best["tree"] = [tree_name(tree, results.groups(route)) for tree in best["tree"]]
+        note = "The trees that match each labelling best, each at its best cut."
+        yield Table("views", "Trees and labels", note, f"compare/{route}/ari_over_cuts.tsv", best)
+    if len(rates := results.table(name := f"compare/{route}/edge_rates.tsv")):
+        own = "group_" + rates["view"].map(results.groups(route)).astype(str)
+        rates = rates[rates["consensus"] == own].replace({"consensus": "_"}, " ", regex=True)
+        note = (
+            "Each group's consensus against its own networks: the share of a network's edges that it has "
+            "(TPR), of the absent ones that it has (FPR), and of its edges that the network has (TDR)."
+        )
+        yield Table("views", "Consensus edges", note, name, rates)
 
 
-def dropped(results: Results) -> pd.DataFrame:
+def _dropped(results: Results) -> pd.DataFrame:
     """Sum up ``dropped.tsv``: one row for each reason, with the first items that it concerns."""
     rows = results.table("dropped.tsv").fillna("")
     if rows.empty:
@@ -182,16 +135,13 @@ def dropped(results: Results) -> pd.DataFrame:
 def _data(results: Results) -> Iterator[Table]:
     views = results.views.reset_index()[["view", "kind", "entities", "features"]]
     views["features"] = views["features"].where(views["features"] > 0)
-    yield table("data", "Views", "As they were analysed, after preprocessing.", "views.tsv", views)
+    yield Table("data", "Views", "As they were analysed, after preprocessing.", "views.tsv", views)
     if len(groups := results.table(name := "prepared/details/groups.tsv")):
         groups = groups[["view", "group", "samples", "used"]].astype({"group": str})
         groups["used"] = groups["used"].map({True: "yes", False: "no"})
-        yield table("data", "Groups of samples", "Each group that is used gives one view.", name, groups)
-    if "source" in results.settings:
-        facts = results.table(name := "data/facts.tsv").map(lambda fact: str(fact).removesuffix(".0"))
-        yield table("data", "The source", "What was found in the downloaded files.", name, facts)
-    yield table(
-        "data", "What was dropped or changed", "Every item is listed in", "dropped.tsv", dropped(results)
-    )
-    inputs = results.table("prepared/inputs.tsv")
-    yield table("record", "Input files", "", "prepared/inputs.tsv", inputs)
+        yield Table("data", "Groups of samples", "Each group that is used gives one view.", name, groups)
+    facts = results.table(name := "data/facts.tsv").map(lambda fact: str(fact).removesuffix(".0"))
+    yield Table("data", "The source", "What was found in the downloaded files.", name, facts)
+    note = "Every item is listed in"
+    yield Table("data", "What was dropped or changed", note, "dropped.tsv", _dropped(results))
+    yield Table("record", "Input files", "", "prepared/inputs.tsv", results.table("prepared/inputs.tsv"))

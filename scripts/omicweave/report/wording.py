@@ -3,14 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-METHOD_NAMES = {
-    "weave": "weave",
-    "snf": "SNF",
-    "nglf": "NGL-F",
-    "nglf_literal": "literal NGL-F",
-    "mfa": "MFA",
-    "umkl": "UMKL",
-}
+from omicweave.fusion.registry import method_named
+
 _PLURALS = {"entity": "entities", "distance matrix": "distance matrices", "study": "studies"}
 _LONGEST_NAME = 80
 MOST_LABELLINGS = 4
@@ -39,9 +33,9 @@ def quoted(name: object) -> str:
     return f"“{clipped(name)}”"
 
 
-def view_name(entry: str) -> str:
-    """The view that a result table lists as ``view:NAME``, beside methods or consensus trees."""
-    return entry.removeprefix("view:")
+def single_view(entry: str) -> str:
+    """The view that a result table lists as ``view:NAME``; empty for a method or a consensus tree."""
+    return entry.removeprefix("view:") if entry.startswith("view:") else ""
 
 
 def group_number(consensus: str) -> int:
@@ -51,9 +45,7 @@ def group_number(consensus: str) -> int:
 
 def method_name(method: str) -> str:
     """Name a fusion, or a single view (``view:NAME``), for the reader."""
-    if method.startswith("view:"):
-        return f"{clipped(view_name(method))} alone"
-    return METHOD_NAMES.get(method, method)
+    return f"{clipped(view)} alone" if (view := single_view(method)) else method_named(method).title
 
 
 def count(number: float, noun: str) -> str:

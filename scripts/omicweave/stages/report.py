@@ -1,9 +1,10 @@
 """Write a study's page, and the page that lists the studies."""
 
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from omicweave.io.atomic import write_text
 from omicweave.io.results import read_table
@@ -16,9 +17,7 @@ from omicweave.report.wording import Finding
 
 
 def _answer(results: Results) -> list[Finding]:
-    return [
-        finding for topic in (answer_clusters, answer_views, record) for finding in topic.findings(results)
-    ]
+    return [*answer_clusters.findings(results), *answer_views.findings(results), *record.findings(results)]
 
 
 def write_report(study_folder: Path, page: Path, settings: Mapping[str, Any]) -> None:
@@ -44,7 +43,7 @@ def write_report(study_folder: Path, page: Path, settings: Mapping[str, Any]) ->
 
 
 def _card(folder: Path) -> dict[str, Any]:
-    results = Results(folder, json.loads((folder / "settings.json").read_text(encoding="utf-8")))
+    results = Results(folder)
     return {
         "name": folder.name,
         "title": results.title,
@@ -58,22 +57,20 @@ def write_index(
     results_folder: Path, page: Path, studies: Sequence[str], scorecard: Path | None = None
 ) -> None:
     """Write the page that links to each study's report, with the reproduction scorecard if there is one."""
-    scores = read_table(scorecard, text=True).fillna("–") if scorecard else None
-    workflow = results_folder / "figures" / "figure_01_workflow.png"
+    scores = read_table(scorecard, text=True).fillna("–") if scorecard else pd.DataFrame(columns=["study"])
+    folder, name = results_folder / "figures", "figure_01_workflow"
     caption = (
-        "Each box is a rule, and each arrow leads to a rule that reads its output. Orange rules start the "
-        "work."
+        "Each box is a rule; the blue ones are the stages of the papers' methods. An arrow leads to a rule "
+        "that reads the output, and is left out where a longer path implies it: a view skips the stages that "
+        "it does not need."
     )
+    drawn = (folder / f"{name}.png").exists()
     html = render(
         "index.html",
         title="Results",
         studies=[_card(results_folder / study) for study in studies],
-        tally={} if scores is None else scores["status"].value_counts().to_dict(),
-        scores={}
-        if scores is None
-        else {name: rows.to_dict("records") for name, rows in scores.groupby("study", sort=False)},
-        figures=[picture(workflow.parent, workflow.stem, "", "Figure 1. The workflow", caption)]
-        if workflow.exists()
-        else [],
+        tally=scores["status"].value_counts().to_dict() if scorecard else {},
+        scores={study: rows.to_dict("records") for study, rows in scores.groupby("study", sort=False)},
+        figures=[picture(folder, name, "", "Figure 1. The workflow", caption)] if drawn else [],
     )
     write_text(html, page)

@@ -1,37 +1,29 @@
-"""Figures about the lead method's clusters: where they lie, how firm they are, and their labels."""
-
-from collections.abc import Callable, Iterator
+"""Figures about the lead method's clusters: where they lie, how firm they are, and what sets them apart."""
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from omicweave.plot.axis import NAME_PITCH, Scale
 from omicweave.plot.bars import named_bars, skyline
-from omicweave.plot.curves import evidence
-from omicweave.plot.heatmap import MOST_CLASSES, harmonic_table
-from omicweave.plot.key import Key, keyed_sheet
+from omicweave.plot.curves import AT_RISK_ROWS, evidence, kaplan_meier
+from omicweave.plot.heatmap import MOST_CLASSES, harmonic_table, marker_heatmap, table_heatmap
+from omicweave.plot.key import Key, keyed_sheet, legend
 from omicweave.plot.layout import MOST_NODES, flattened
 from omicweave.plot.maps import has_shapes, sample_map
-from omicweave.plot.sheet import WIDTH, grid, heading, sheet
-from omicweave.plot.strips import evenly
-from omicweave.report.figures.figure import StudyFigure, label_keys
+from omicweave.plot.sheet import WIDTH, heading, sheet
+from omicweave.plot.strips import STRIP, evenly
+from omicweave.plot.style import MUTED
+from omicweave.report.figures.figure import Captioned, label_keys, panels, study_figure
+from omicweave.report.figures.views import MOST_NAMED_VIEWS, tree_height
 from omicweave.report.results import Results
-from omicweave.report.wording import DISSOLVED_JACCARD, MOST_LABELLINGS, STABLE_JACCARD, method_name
+from omicweave.report.wording import DISSOLVED_JACCARD, MOST_LABELLINGS, STABLE_JACCARD, method_name, p_value
 
-Panel = tuple[str, str, Callable[[Axes], None]]  # title, caption, and what draws it
-
-
-def figures(results: Results) -> Iterator[StudyFigure]:
-    """Yield the figures about the lead method's clusters that the study's results allow."""
-    if not results.methods:
-        return
-    yield cluster_map(results)
-    if panels := list(_support_panels(results)):
-        yield _cluster_support(results, panels)
-    if results.labels.reindex(results.clusters(results.lead).index).notna().any(axis=None):
-        yield clusters_and_labels(results)
+_MOST_MARKERS = 56
+HARMONIC_MEAN = (
+    "Each cell is the harmonic mean of purity (the share of the cluster that has the label) and efficiency "
+    "(the share of the label that lies in the cluster). It is 1 when the cluster and the label are the "
+    "same set."
+)
 
 
 def cluster_key(results: Results, method: str) -> Key:
@@ -39,94 +31,64 @@ def cluster_key(results: Results, method: str) -> Key:
     return Key.found(results.clusters(method), "Cluster")
 
 
-def cluster_map(results: Results) -> StudyFigure:
+@study_figure("clusters", "Map of the clusters")
+def cluster_map(results: Results) -> Captioned:
     """The entities on a plane, by cluster and by label."""
-    embedding = results.table(f"fusion/{results.lead}/embedding.tsv", "id")
+    embedding, lead = results.table(f"fusion/{results.lead}/embedding.tsv", "id"), method_name(results.lead)
     shown = embedding.iloc[evenly(len(embedding), MOST_NODES)]
-
-    def draw() -> Figure:
-        keys = [cluster_key(results, results.lead), *label_keys(results)[:3]]
-        points = flattened(shown.to_numpy(dtype=float))
-        columns = 3 if len(keys) == 3 else 2
-        rows = grid(len(keys), columns, 195 if columns == 3 else 240)
-        figure, cells = keyed_sheet(
-            keys, *rows, shapes=has_shapes(len(shown)), width=WIDTH if keys[1:] else 300
-        )
-        for place, (ax, key) in enumerate(zip(cells, keys, strict=False)):
-            title = key.title if place else f"Clusters by {method_name(results.lead)}"
-            heading(ax, title, "ABCD"[place] if keys[1:] else "")
-            sample_map(ax, points, list(shown.index), key, numbered=not place)
-        return figure
-
+    points = flattened(shown.to_numpy(dtype=float))
+    labels = label_keys(results)[:3]
+    keys = [cluster_key(results, results.lead), *labels]
+    titles = [f"Clusters by {lead}", *(key.title for key in labels)]
+    columns, height = (3, 195) if len(keys) == 3 else (2, 240)
+    width = WIDTH if labels else 300
+    figure, cells = panels(titles, columns, height, keys, shapes=has_shapes(len(shown)), width=width)
+    for ax, key in zip(cells, keys, strict=True):
+        sample_map(ax, points, list(shown.index), key, numbered=ax is cells[0])
     caption = (
-        f"Each point is an entity. The space in which {method_name(results.lead)} found the clusters is "
-        "flattened so that near entities stay near; the directions mean nothing. Gaps between colours show "
-        "distinct clusters, though a plane cannot show every gap that the space has."
+        f"Each point is an entity. The space in which {lead} found the clusters is flattened so that near "
+        "entities stay near; the directions mean nothing. Gaps between colours show distinct clusters, "
+        "though a plane cannot show every gap that the space has."
     )
-    if len(results.labels.columns):
+    if labels:
         caption += " The same points are coloured by the given labels beside them."
-    if len(shown) < len(embedding):
-        caption += (
-            f" {len(shown):,} of the {len(embedding):,} entities are drawn, evenly spread over their IDs."
-        )
-    return StudyFigure("cluster_map", "clusters", "Map of the clusters", caption, draw)
+    if len(shown) < (total := len(embedding)):
+        caption += f" {len(shown):,} of the {total:,} entities are drawn, evenly spread over their IDs."
+    return figure, caption
 
 
-def _support_panels(results: Results) -> Iterator[Panel]:
-    folder, key = f"fusion/{results.lead}", cluster_key(results, results.lead)
-    if len(scores := results.table(f"{folder}/evidence.tsv", "clusters")) > 1:
-        chosen, criterion = results.summary(results.lead)["clusters"], scores["criterion"].iloc[0]
-        yield (
-            "Number of clusters",
+@study_figure("clusters", "How firm the clusters are")
+def cluster_support(results: Results) -> Captioned:
+    """The evidence for the number of clusters, and the stability of each cluster and entity."""
+    summary, scores, key = results.summary(results.lead), results.evidence, cluster_key(results, results.lead)
+    captions = {}
+    if len(scores) > 1:
+        captions["Number of clusters"] = (
             "The evidence for each number of clusters; the dashed line is the number chosen. A sharp peak is "
-            "a clear answer, and a flat curve means that other numbers would do as well.",
-            lambda ax: evidence(ax, scores["score"], chosen, criterion[:1].upper() + criterion[1:]),
+            "a clear answer, and a flat curve means that other numbers would do as well."
         )
-    if "stability" not in results.summary(results.lead):
-        return
-    clusters = results.table(f"{folder}/clusters.tsv", "cluster")["stability"].rename(str)
-    entities = results.table(f"{folder}/labels.tsv", "id")["stability"]
-
-    def by_cluster(ax: Axes) -> None:
-        colours = [key.colours[int(cluster) - 1] for cluster in clusters.index]
-        named_bars(ax, clusters, Scale("Mean Jaccard index", 0, 1), colours=colours)
-
-    yield (
-        "Stability of each cluster",
-        "How well each cluster comes back when subsamples of the entities are clustered anew: above "
-        f"{STABLE_JACCARD} it is stable, and below {DISSOLVED_JACCARD} it dissolves.",
-        by_cluster,
-    )
-    yield (
-        "Stability of each entity",
-        "The share of subsamples in which each entity stays in its cluster; a notch marks entities on a "
-        "border.",
-        lambda ax: skyline(ax, entities, key, "Entities, by cluster", Scale("Share of subsamples", 0, 1)),
-    )
-
-
-def _cluster_support(results: Results, panels: list[Panel]) -> StudyFigure:
-    letters = list("ABC") if panels[1:] else [""]
-
-    def draw() -> Figure:
-        height = np.clip(44 + NAME_PITCH * results.clusters(results.lead).nunique(), 150, 300)
-        figure, cells = sheet((height, [1] * len(panels)), width=WIDTH if panels[1:] else 260)
-        for ax, letter, (title, _, panel) in zip(cells, letters, panels, strict=False):
-            heading(ax, title, letter)
-            panel(ax)
-        return figure
-
-    parts = [
-        f"({letter}) " * bool(letter) + text for letter, (_, text, _) in zip(letters, panels, strict=False)
-    ]
-    return StudyFigure("cluster_support", "clusters", "How firm the clusters are", " ".join(parts), draw)
-
-
-HARMONIC_MEAN = (
-    "Each cell is the harmonic mean of purity (the share of the cluster that has the label) and efficiency "
-    "(the share of the label that lies in the cluster). It is 1 when the cluster and the label are the "
-    "same set."
-)
+    if "stability" in summary:
+        captions["Stability of each cluster"] = (
+            "How well each cluster comes back when subsamples of the entities are clustered anew: above "
+            f"{STABLE_JACCARD} it is stable, and below {DISSOLVED_JACCARD} it dissolves."
+        )
+        captions["Stability of each entity"] = (
+            "The share of subsamples in which each entity stays in its cluster; a notch marks entities on a "
+            "border."
+        )
+    height, several = np.clip(44 + NAME_PITCH * summary["clusters"], 150, 300), len(captions) > 1
+    figure, cells = panels(captions, len(captions), height, width=WIDTH if several else 260)
+    if len(scores) > 1:
+        criterion = scores["criterion"].iloc[0]
+        evidence(cells[0], scores["score"], summary["clusters"], criterion[:1].upper() + criterion[1:])
+    if "stability" in summary:
+        clusters = results.table(f"fusion/{results.lead}/clusters.tsv", "cluster")["stability"]
+        entities = results.table(f"fusion/{results.lead}/labels.tsv", "id")["stability"]
+        colours = [key.colours[cluster - 1] for cluster in clusters.index]
+        named_bars(cells[-2], clusters, Scale("Mean Jaccard index", 0, 1), colours=colours)
+        skyline(cells[-1], entities, key, "Entities, by cluster", Scale("Share of subsamples", 0, 1))
+    lettered = zip("ABC", captions.values(), strict=False)
+    return figure, " ".join(f"({letter}) {text}" if several else text for letter, text in lettered)
 
 
 def harmonic_height(labels: pd.Series) -> float:
@@ -135,22 +97,99 @@ def harmonic_height(labels: pd.Series) -> float:
     return 52 + max(min(15 * classes, 180), NAME_PITCH * classes, 45)
 
 
-def clusters_and_labels(results: Results) -> StudyFigure:
+@study_figure("clusters", "Clusters and labels")
+def clusters_and_labels(results: Results) -> Captioned:
     """How each cluster matches each class of the labellings."""
-
-    def draw() -> Figure:
-        clusters = results.clusters(results.lead)
-        labels = results.labels.reindex(clusters.index).dropna(axis=1, how="all").iloc[:, :MOST_LABELLINGS]
-        height = max(harmonic_height(column) for _, column in labels.items())
-        rows = grid(labels.shape[1], 2 if clusters.nunique() <= 8 else 1, height)
-        width = WIDTH if labels.shape[1] > 1 else np.clip(150 + 30 * clusters.nunique(), 260, WIDTH)
-        figure, cells = sheet(*rows, width=width)
-        for ax, (name, column) in zip(cells, labels.items(), strict=False):
-            heading(ax, f"{name} (rows) and clusters (columns)")
-            harmonic_table(ax, clusters, column)
-        return figure
-
+    clusters = results.clusters(results.lead)
+    labels = results.labels.reindex(clusters.index).dropna(axis=1, how="all").iloc[:, :MOST_LABELLINGS]
+    titles = [f"{name} (rows) and clusters (columns)" for name in labels]
+    height = max(harmonic_height(labels[name]) for name in labels)
+    width = WIDTH if len(titles) > 1 else np.clip(150 + 30 * clusters.nunique(), 260, WIDTH)
+    figure, cells = panels(titles, 2 if clusters.nunique() <= 8 else 1, height, lettered=False, width=width)
+    for ax, name in zip(cells, labels, strict=True):
+        harmonic_table(ax, clusters, labels[name])
     caption = HARMONIC_MEAN
     if (results.labels.nunique() > MOST_CLASSES).any():
         caption += f" At most the {MOST_CLASSES} largest classes are shown."
-    return StudyFigure("clusters_and_labels", "clusters", "Clusters and labels", caption, draw)
+    return figure, caption
+
+
+@study_figure("clusters", "The views behind the clusters")
+def cluster_views(results: Results) -> Captioned:
+    """How strongly each view sets each cluster apart, and the views' weights if the method has any."""
+    weights = results.table(f"fusion/{results.lead}/view_weights.tsv", "view").get("weight")
+    weighted = weights is not None
+    rows = results.of_lead("evaluation/view_separation.tsv")
+    table = rows.pivot(index="view", columns="cluster", values="separation").reindex(results.views.index)
+    if len(table) > MOST_NAMED_VIEWS:
+        rank = weights if weighted else table.mean(axis=1)
+        table = table.loc[rank.sort_values(ascending=False, kind="stable").index]
+    height = 14 + tree_height(results, min(60 + 16 * len(table), 220))
+    figure, cells = sheet((height, [1.4, 1])) if weighted else sheet((height, [1]), width=340)
+    heading(cells[0], "Views (rows) behind each cluster (columns)", "A" if weighted else "")
+    table_heatmap(cells[0], table, Scale("Separation", 0, next_tenth(table)))
+    caption = (
+        "How strongly each view sets each cluster apart from the rest: 1 if that split is the view's main "
+        "pattern, and near 0 if the view does not see it."
+    )
+    if weighted:
+        heading(cells[1], "Weight of each view", "B")
+        scale = Scale("Weight", 0, 1.02 * weights.max())
+        named_bars(cells[1], weights.reindex(table.index), scale, colours=MUTED, reference=1 / len(table))
+        caption = (
+            f"(A) {caption} (B) The weight that {method_name(results.lead)} gave each view; the dashed line "
+            "is an equal share."
+        )
+    if len(results.views) > MOST_NAMED_VIEWS:
+        caption += " The views are too many to name, and are sorted from the strongest."
+    return figure, caption
+
+
+def next_tenth(table: pd.DataFrame) -> float:
+    """Return the top of a scale for these scores."""
+    return max(np.ceil(10 * table.max(axis=None)) / 10, 0.1)
+
+
+@study_figure("clusters", "Features that mark the clusters")
+def markers(results: Results) -> Captioned:
+    """A heat map of the best markers of each cluster."""
+    table = results.table("evaluation/marker_values.tsv")
+    about, values = table.iloc[:, :3], table.iloc[:, 3:]
+    # Each view's best marker of each cluster comes before any second best, and no feature twice.
+    rank = about.groupby(["view", "cluster"]).cumcount()
+    about = about.loc[rank.sort_values(kind="stable").index].drop_duplicates(["view", "feature"])
+    about = about.iloc[:_MOST_MARKERS].sort_index().sort_values("cluster", kind="stable")
+    names = about["feature"] + (" · " + about["view"] if about["view"].nunique() > 1 else "")
+    names += names.groupby(names).cumcount().map(lambda repeat: " " * repeat)  # keeps the index unique
+    bars = [cluster_key(results, results.lead), *label_keys(results)[:2]]
+    clusters = results.clusters(results.lead).reindex(values.columns).dropna()
+    order = np.lexsort([bar.codes_of(clusters.index) for bar in reversed(bars)])
+    height = 22 + STRIP * len(bars) + max((NAME_PITCH + 0.2) * len(about), 60)
+    figure, (ax,) = keyed_sheet(bars, (height, [1]))
+    values = values.loc[about.index, clusters.index[order]].set_axis(names)
+    marker_heatmap(ax, values, Key.found(about["cluster"].set_axis(names), ""), bars)
+    return figure, (
+        "Rows are the features that best set each cluster apart, and the bar on the left names that "
+        "cluster; columns are entities, sorted by cluster. Red is above a feature's mean and blue below. "
+        "The features were picked by these very clusters, so blocks appear even in noise: they describe, "
+        "and do not confirm."
+    )
+
+
+@study_figure("outcome", "Survival by cluster")
+def survival(results: Results) -> Captioned:
+    """The Kaplan-Meier curve of each cluster."""
+    table = results.of_lead("evaluation/survival_curves.tsv")
+    numbers = table["cluster"].unique()
+    key = Key.found(pd.Series(numbers, numbers.astype(str)), "Cluster")
+    figure, (ax,) = sheet((225 + 9 * len(numbers) * (len(numbers) <= AT_RISK_ROWS), [1]), width=340)
+    p = results.of_lead("evaluation/log_rank.tsv")["p_value"].dropna()
+    heading(ax, f"Log-rank test: p = {p_value(p.iloc[0])}" if len(p) else "Too few events to test")
+    legend(ax, [key])
+    kaplan_meier(ax, table, key)
+    return figure, (
+        "Kaplan-Meier curves: the share of each cluster that has had no event by each time, in the units "
+        "of the survival file. Ticks mark censored entities, and up to three curves get their 95% "
+        "confidence bands. A curve is unreliable where few are left at risk. The p-value comes from "
+        "permutations."
+    )

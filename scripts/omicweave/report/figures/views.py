@@ -1,11 +1,10 @@
 """Figures about the views: who is in them, how alike they are, and their groups."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from omicweave.plot.axis import NAME_PITCH, Scale
 from omicweave.plot.bars import scree
@@ -16,22 +15,11 @@ from omicweave.plot.maps import has_shapes, point_map
 from omicweave.plot.sheet import WIDTH, heading, sheet, split
 from omicweave.plot.text import widest
 from omicweave.report.answer_views import chance_level
-from omicweave.report.figures.figure import StudyFigure
+from omicweave.report.figures.figure import Captioned, study_figure
 from omicweave.report.results import Results
 
 MOST_NAMED_VIEWS = 60
 _SIMILARITY = {"mfa": "RV coefficient", "kernel": "Kernel similarity"}
-
-
-def figures(results: Results) -> Iterator[StudyFigure]:
-    """Yield the figures about the views that the study's results allow."""
-    if "mfa" in results.routes:
-        yield view_groups(results)
-        yield view_similarity(results)
-    if "kernel" in results.routes:
-        yield kernel_groups(results)
-    if not results.membership.all(axis=None):
-        yield membership(results)
 
 
 def group_key(results: Results, route: str) -> Key:
@@ -50,21 +38,19 @@ def _name_room(results: Results) -> float:
     return min(widest(results.views.index), 130) if len(results.views) <= MOST_NAMED_VIEWS else 0.0
 
 
-def view_tree(ax: Axes, results: Results, route: str, letter: str) -> None:
-    """Draw the tree of the views, coloured by group."""
+def view_tree(ax: Axes, results: Results, route: str) -> None:
+    """Draw the tree of the views, coloured by group, as panel A."""
     tree = results.tree(f"compare/{route}/view_tree.nwk")
-    heading(ax, "Tree of the views", letter)
+    heading(ax, "Tree of the views", "A")
     sideways_dendrogram(ax, tree.linkage, tree.labels, group_key(results, route))
 
 
-def axis_pair(results: Results, table: str, index: str, first: int) -> pd.DataFrame | None:
-    """Return coordinates on an MFA axis and the next, titled with their variance, if both exist."""
-    coordinates = results.table(f"compare/mfa/{table}.tsv", index)
-    if f"axis_{first + 1}" not in coordinates:
-        return None
-    percent = results.table("compare/mfa/eigenvalues.tsv")["percent"]
-    titles = {f"axis_{axis}": f"Axis {axis} ({percent[axis - 1]:.1f}%)" for axis in (first, first + 1)}
-    return coordinates[list(titles)].rename(columns=titles)
+def axis_pairs(results: Results, coordinates: pd.DataFrame, firsts: Iterable[int]) -> list[pd.DataFrame]:
+    """Return each of these MFA axes with the next, titled with their variance, as far as they exist."""
+    percent = results.table("compare/mfa/eigenvalues.tsv", "axis")["percent"]
+    titles = {f"axis_{axis}": f"Axis {axis} ({share:.1f}%)" for axis, share in percent.items()}
+    pairs = ([f"axis_{first}", f"axis_{first + 1}"] for first in firsts)
+    return [coordinates[pair].rename(columns=titles) for pair in pairs if pair[1] in coordinates]
 
 
 def _on_their_number(results: Results) -> str:
@@ -74,42 +60,36 @@ def _on_their_number(results: Results) -> str:
     return " The views are too many to name here; view_groups.tsv lists them." if many else ""
 
 
-def view_groups(results: Results, last_axis: int = 2) -> StudyFigure:
+@study_figure("views", "Groups of views")
+def view_groups(results: Results, last_axis: int = 2) -> Captioned:
     """The tree of the views beside their maps up to ``last_axis``; one map leaves room for the scree."""
-    pairs = (axis_pair(results, "group_coordinates", "view", first) for first in range(1, last_axis))
-    maps = [pair for pair in pairs if pair is not None]
+    coordinates = results.table("compare/mfa/group_coordinates.tsv", "view")
+    maps, key = axis_pairs(results, coordinates, range(1, last_axis)), group_key(results, "mfa")
     single = len(maps) <= 1
-
-    def draw() -> Figure:
-        key = group_key(results, "mfa")
-        left = _name_room(results) + (160 if single else 110)
-        row = (tree_height(results, 270 if single else 300), (left, WIDTH - left))
-        figure, (tree, right) = keyed_sheet([key], row, shapes=has_shapes(len(results.views)))
-        view_tree(tree, results, "mfa", "A")
-        if maps:
-            heading(right, "Views on the axes of the MFA", "B")
-        rows = [(2.2, [1])] * len(maps) + [(1.0, [1])] if single else [(1.0, [1, 1])] * 2
-        cells = split(right, *rows)
-        for ax, pair in zip(cells, maps, strict=False):
-            point_map(ax, pair, key, name_outliers=True)
-        if single:
-            heading(cells[-1], "Variance on each axis", "BC"[len(maps)])
-            scree(cells[-1], results.table("compare/mfa/eigenvalues.tsv")["percent"].to_numpy())
-        return figure
-
+    left = _name_room(results) + (160 if single else 110)
+    row = (tree_height(results, 270 if single else 300), (left, WIDTH - left))
+    figure, (tree, right) = keyed_sheet([key], row, shapes=has_shapes(len(results.views)))
+    view_tree(tree, results, "mfa")
     caption = (
         "(A) Views that tell the same story join low in the tree, which is Ward's on their coordinates in "
         "the multiple factor analysis (MFA). Colours are the groups cut from it."
     )
     if maps:
+        heading(right, "Views on the axes of the MFA", "B")
         caption += (
             " (B) A view's coordinate, from 0 to 1, says how strongly it carries an axis: views close "
             "together share their main structure, and those near the origin have little to do with these "
             "axes."
         )
+    rows = [(2.2, [1])] * len(maps) + [(1.0, [1])] if single else [(1.0, [1, 1])] * 2
+    cells = split(right, *rows)
+    for ax, pair in zip(cells, maps, strict=False):
+        point_map(ax, pair, key, name_outliers=True)
     if single:
-        caption += f" ({'BC'[len(maps)]}) The share of all variance on each axis."
-    return StudyFigure("view_groups", "views", "Groups of views", caption + _on_their_number(results), draw)
+        heading(cells[-1], "Variance on each axis", letter := "C" if maps else "B")
+        scree(cells[-1], results.table("compare/mfa/eigenvalues.tsv")["percent"].to_numpy())
+        caption += f" ({letter}) The share of all variance on each axis."
+    return figure, caption + _on_their_number(results)
 
 
 def _similarity(ax: Axes, results: Results, route: str) -> None:
@@ -123,68 +103,46 @@ def _similarity(ax: Axes, results: Results, route: str) -> None:
     table_heatmap(ax, table, scale, groups=group_key(results, route), square=True)
 
 
-def view_similarity(results: Results) -> StudyFigure:
+@study_figure("views", "Similarity of the views")
+def view_similarity(results: Results) -> Captioned:
     """The RV coefficients between the views."""
-
-    def draw() -> Figure:
-        side = float(np.clip(50 + _name_room(results) + 20 * len(results.views), 200, 500))
-        figure, (ax,) = keyed_sheet([group_key(results, "mfa")], (side + 10, [1]), width=side + 12)
-        _similarity(ax, results, "mfa")
-        return figure
-
-    caption = (
+    side = np.clip(50 + _name_room(results) + 20 * len(results.views), 200, 500)
+    figure, (ax,) = keyed_sheet([group_key(results, "mfa")], (side + 10, [1]), width=side + 12)
+    _similarity(ax, results, "mfa")
+    return figure, (
         "The RV coefficient of two views is 1 when they place the entities alike, and falls as they "
         f"differ. {chance_level(results)} Views are in the order of their tree, so a real group is a dark "
-        "block on the diagonal; without such blocks the groups mean little."
-    )
-    return StudyFigure(
-        "view_similarity", "views", "Similarity of the views", caption + _on_their_number(results), draw
+        f"block on the diagonal; without such blocks the groups mean little.{_on_their_number(results)}"
     )
 
 
-def kernel_groups(results: Results) -> StudyFigure:
+@study_figure("views", "Groups of views by kernels")
+def kernel_groups(results: Results) -> Captioned:
     """The kernel route's tree of the views beside the similarities that it is built on."""
-
-    def draw() -> Figure:
-        row = (
-            tree_height(
-                results, float(np.clip(80 + _name_room(results) + 18 * len(results.views), 190, 330))
-            ),
-            (1, 1.5),
-        )
-        figure, (left, right) = keyed_sheet([group_key(results, "kernel")], row)
-        view_tree(left, results, "kernel", "A")
-        heading(right, "Similarity of their kernels", "B")
-        _similarity(right, results, "kernel")
-        return figure
-
-    caption = (
+    height = tree_height(results, np.clip(80 + _name_room(results) + 18 * len(results.views), 190, 330))
+    figure, (left, right) = keyed_sheet([group_key(results, "kernel")], (height, (1, 1.5)))
+    view_tree(left, results, "kernel")
+    heading(right, "Similarity of their kernels", "B")
+    _similarity(right, results, "kernel")
+    return figure, (
         "(A) The complete-linkage tree of the views, built on the similarities in (B) and coloured by the "
         "groups cut from it. (B) The cosine between two views' kernels, in the order of the tree: a real "
-        f"group is a dark block on the diagonal. {chance_level(results)}"
-    )
-    return StudyFigure(
-        "kernel_groups", "views", "Groups of views by kernels", caption + _on_their_number(results), draw
+        f"group is a dark block on the diagonal. {chance_level(results)}{_on_their_number(results)}"
     )
 
 
-def membership(results: Results) -> StudyFigure:
+@study_figure("data", "Who is in which view")
+def membership(results: Results) -> Captioned:
     """Which entities each view has."""
-
     present = results.membership.T
     sizes = present.sum(axis=1)
-    if len(present) > MOST_NAMED_VIEWS:
-        present = present.loc[sizes[sizes < present.shape[1]].nsmallest(MOST_NAMED_VIEWS).index]
-
-    def draw() -> Figure:
-        figure, (ax,) = sheet((26 + max(NAME_PITCH * len(present), min(16 * len(present), 180)), [1]))
-        presence(ax, present)
-        return figure
-
     caption = (
         "Each row is a view and each column an entity, dark where the view has it. Entities are sorted by "
         "the views that they are in, so each step marks a set that one more view lacks."
     )
-    if len(present) < len(sizes):
+    if len(present) > MOST_NAMED_VIEWS:
+        present = present.loc[sizes[sizes < present.shape[1]].nsmallest(MOST_NAMED_VIEWS).index]
         caption += f" Of the {len(sizes):,} views, only those that lack the most entities are drawn."
-    return StudyFigure("membership", "data", "Who is in which view", caption, draw)
+    figure, (ax,) = sheet((26 + max(NAME_PITCH * len(present), min(16 * len(present), 180)), [1]))
+    presence(ax, present)
+    return figure, caption

@@ -1,0 +1,56 @@
+"""Which figures a study gets, and in what order."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from omicweave.report.figures import clusters, consensus, fusions, views
+from omicweave.report.figures.figure import StudyFigure
+from omicweave.report.results import Results
+from omicweave.report.wording import method_name
+
+
+def study_figures(results: Results, extra: Iterable[StudyFigure] = ()) -> list[StudyFigure]:
+    """Return the extra figures, then every general one that the results allow and they do not replace."""
+    extra = list(extra)
+    replaced = {name for figure in extra for name in figure.replaces}
+    general = [*(_of_fusion(results) if results.methods else ()), *_of_views(results)]
+    return extra + [figure for figure in general if figure.name not in replaced]
+
+
+def _of_fusion(results: Results) -> Iterator[StudyFigure]:
+    yield clusters.cluster_map(results)
+    if len(results.evidence) > 1 or "stability" in results.summary(results.lead):
+        yield clusters.cluster_support(results)
+    if results.labels.reindex(results.clusters(results.lead).index).notna().any(axis=None):
+        yield clusters.clusters_and_labels(results)
+    if len(results.views) > 1 and len(results.of_lead("evaluation/view_separation.tsv")):
+        yield clusters.cluster_views(results)
+    if len(results.table("evaluation/marker_values.tsv")):
+        yield clusters.markers(results)
+    if len(results.of_lead("evaluation/survival_curves.tsv")):
+        yield clusters.survival(results)
+    if len(results.methods) + len(results.views) > 2 and fusions.score_columns(results):
+        yield replace(fusions.side_by_side(results), name="methods")
+    if results.methods_with("similarity.npz"):
+        yield fusions.similarity_matrices(results)
+    for method in results.methods_with("loss.tsv"):
+        title = f"Training of {method_name(method)}"
+        yield replace(fusions.training(results, method), name=f"{method}_training", title=title)
+
+
+def _of_views(results: Results) -> Iterator[StudyFigure]:
+    if "mfa" in results.routes:
+        yield views.view_groups(results)
+        yield views.view_similarity(results)
+    if "kernel" in results.routes:
+        yield views.kernel_groups(results)
+    if not results.membership.all(axis=None):
+        yield views.membership(results)
+    for route in results.routes[:1]:
+        if titles := consensus.network_titles(results, route):
+            yield consensus.consensus_networks(results, route, titles)
+        yield consensus.consensus_trees(results, route)
+        if consensus.has_entity_map(results):
+            yield consensus.entity_map(results)
+        if len(results.table(f"compare/{route}/ari_over_cuts.tsv")):
+            yield consensus.ari_over_cuts(results, route)
