@@ -54,7 +54,8 @@ def test_the_lock_dies_with_its_process(tmp_path):
 @pytest.mark.parametrize("code", [errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP])
 def test_a_file_system_without_locks_stops_nobody(tmp_path, monkeypatch, code):
     break_flock(monkeypatch, code)
-    with hold(tmp_path / "lock", wait=True):
+    with hold(tmp_path / "lock", wait=True) as locked:
+        assert not locked
         assert take(tmp_path / "lock", wait=False) == "taken"
 
 

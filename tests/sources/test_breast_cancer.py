@@ -109,9 +109,7 @@ def test_archives_saved_by_hand_need_no_checksum_files(settings, server, run, tm
 
 @pytest.mark.parametrize(("shape", "fault"), [([6, 849], "8 samples"), ([1046, 8], "6 features")])
 def test_other_dimensions_are_named(settings, run, shape, fault):
-    with pytest.raises(
-        InputError, match=f"mirnaseq.* it has {fault}, where the setting `mirna_shape` expects"
-    ):
+    with pytest.raises(InputError, match=f"mirnaseq.* has {fault}, where the setting `mirna_shape` expects"):
         run(settings | {"mirna_shape": shape})
 
 

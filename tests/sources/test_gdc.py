@@ -219,6 +219,16 @@ def test_a_manifest_repeats_a_run_after_gdc_has_changed(gdc, run, run_elsewhere)
     assert run_elsewhere(gdc.settings | {"manifest": str(run.data / "manifest.tsv")}) == facts
 
 
+def test_a_tilde_stands_for_the_home_folder(gdc, run, run_elsewhere, nowhere, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    run.store = "~/downloads"
+    facts = run(gdc.settings)
+    assert len(list(tmp_path.glob("downloads/gdc/*/*"))) == 2
+    offline = gdc.settings | {"url": nowhere, "manifest": "~/first/data/manifest.tsv"}
+    assert run_elsewhere(offline, mirror="~/downloads") == facts
+
+
 def test_the_store_serves_as_a_mirror_listing_included(gdc, run, run_elsewhere, nowhere):
     facts = run(gdc.settings)
     gdc.server.asked.clear()
@@ -252,7 +262,7 @@ def test_a_file_name_from_the_server_stays_in_the_store(gdc, run, tmp_path):
 
 def test_another_gene_model_is_named(gdc, run):
     with pytest.raises(
-        InputError, match=r"gene_counts\.tsv .* has 4 genes, where the setting `genes` expects 60,660"
+        InputError, match=r"counts\.tsv has 4 genes, where the setting `genes` expects 60,660.*delete it and"
     ):
         run(gdc.settings | {"genes": 60660})
 
@@ -270,7 +280,7 @@ def test_genes_are_matched_by_id(tmp_path):
         (tmp_path / name).write_bytes(content)
     matrix, _ = read_gene_counts({name: tmp_path / name for name in ("plain", "shuffled")}, 4)
     assert matrix.to_dict("list") == {"plain": [1, 2, 3], "shuffled": [0, 10, 20]}
-    with pytest.raises(InputError, match=r"short is not the expected file: it lacks 'ENSG2\.6'"):
+    with pytest.raises(InputError, match=r"short lacks 'ENSG2\.6'"):
         read_gene_counts({name: tmp_path / name for name in files}, 4)
 
 

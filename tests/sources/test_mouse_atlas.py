@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.io import mmread, mmwrite
 
 from omicweave.errors import InputError
-from omicweave.sources.http.remote import WrongFile
+from omicweave.sources.checks import WrongFile
 from omicweave.sources.mouse_atlas import matrix_market
 from standins.atlas import FILES, serve_chimera, serve_small_atlas
 
@@ -44,7 +44,7 @@ def test_either_form_gives_the_cells_of_the_samples(settings, server, run, nowhe
 def test_a_wrong_hub_file_is_named_and_the_lab_steps_in(settings, server, run, caplog):
     server.files["/hub/counts-processed-sample5.rds"] = server.files["/hub/counts-processed-sample1.rds"]
     assert run(settings)["origin"] == "lab"
-    assert "sample5.rds is not the expected file: it has 40 cells" in caplog.text
+    assert "sample5.rds has 40 cells" in caplog.text
 
     server.asked.clear()
     assert run(settings)["origin"] == "lab"
@@ -90,6 +90,13 @@ def test_columns_are_read_from_entries_in_any_order(tmp_path, monkeypatch, block
     wanted = np.array([29, 0, 7])
     columns = matrix_market.read_matrix_columns(tmp_path / "m.gz", wanted)
     np.testing.assert_array_equal(columns.toarray(), matrix.toarray()[:, wanted])
+
+
+def test_entries_may_be_spaced_in_any_way(tmp_path):
+    text = b"%%MatrixMarket matrix coordinate real general\n2 3 3\n 1  1 5\n\n2\t3\t1e1\n1 2 7"
+    (tmp_path / "m.gz").write_bytes(gzip.compress(text))
+    columns = matrix_market.read_matrix_columns(tmp_path / "m.gz", np.arange(3))
+    assert columns.toarray().tolist() == [[5, 7, 0], [0, 0, 10]]
 
 
 @pytest.mark.parametrize(

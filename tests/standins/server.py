@@ -39,8 +39,11 @@ class Server(ThreadingHTTPServer):
     """Serves `files` (path: bytes) to GET, and `answers` (path: function of the JSON body) to POST.
 
     `faults[path]` lists what goes wrong with that path's next requests, one each. A fault is an HTTP
-    status, "reset", "truncated", "corrupt", "no ranges", or "stalled" (half the file, then nothing).
+    status, "reset", "truncated", "corrupt", or "stalled" (half the file, then nothing).
     `asked` records the path and the first byte of every request.
+
+    An open range (bytes=5-) is always refused. `range_faults` lists what happens to the next closed ones,
+    apart from `faults`: one of the above, "ignored", or "misplaced" (other bytes than those asked for).
     """
 
     daemon_threads = True
@@ -49,7 +52,7 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.files, self.answers, self.faults, self.asked = {}, {}, defaultdict(list), []
-        self.retry_after = 0
+        self.retry_after, self.range_faults = 0, []
         self.closing = threading.Event()
 
     def __enter__(self):
@@ -78,10 +81,13 @@ class _Handler(BaseHTTPRequestHandler):
         self._reply(json.dumps(answer(body)).encode() if answer else None)
 
     def _reply(self, content):
-        start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").removesuffix("-"))
+        first, last = self.headers.get("Range", "bytes=0-").removeprefix("bytes=").split("-")
+        ranged, start = "Range" in self.headers, int(first)
         self.server.asked.append((self.path, start))
-        faults = self.server.faults[self.path]
+        faults = self.server.range_faults if ranged else self.server.faults[self.path]
         fault = faults.pop(0) if faults else None
+        if ranged and not last:
+            fault = 400
         if fault == "reset":
             self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
             self.close_connection = True
@@ -90,13 +96,14 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(fault, b"", {"Retry-After": self.server.retry_after})
         elif content is None:
             self._send(404, b"not found")
-        elif not start or fault == "no ranges":
+        elif not ranged or fault == "ignored":
             self._send(200, content, fault=fault)
         elif start >= len(content):
             self._send(416, b"", {"Content-Range": f"bytes */{len(content)}"})
         else:
-            span = f"bytes {start}-{len(content) - 1}/{len(content)}"
-            self._send(206, content[start:], {"Content-Range": span}, fault)
+            start, end = start - (fault == "misplaced"), min(int(last) + 1, len(content))
+            span = f"bytes {start}-{end - 1}/{len(content)}"
+            self._send(206, content[start:end], {"Content-Range": span}, fault)
 
     def _send(self, status, content, headers=None, fault=None):
         self.send_response(status)

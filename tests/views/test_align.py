@@ -135,6 +135,14 @@ def test_replicate_barcodes_follow_a_fixed_rule():
     assert set(samples.index) == {"TCGA-AA-0001-01", "TCGA-AA-0001-06", "TCGA-AA-0002-11", "own"}
 
 
+def test_within_a_vial_the_analyte_decides_as_it_does_for_downloads():
+    barcodes = [f"TCGA-AA-0001-{end}" for end in ("01A-11H", "01A-21R", "01A-31T", "01A-41D", "01B-11H")]
+    for best in range(4):
+        given = table(barcodes[best:])
+        kept = match_ids(given, name="v", match="sample", ledger=Ledger())
+        assert kept["x"].tolist() == [given["x"].iloc[0]]
+
+
 def test_barcodes_of_different_lengths():
     patients = [f"TCGA-AA-000{number}" for number in range(6)]
     views = {"a": table([f"{id_}-01A-11R" for id_ in patients]), "b": table(patients, 1)}

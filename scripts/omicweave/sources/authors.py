@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from omicweave.sources.http.remote import Remote, address, parsing
+from omicweave.sources.checks import reading_download
+from omicweave.sources.http.client import address
+from omicweave.sources.http.transfer import Remote
 from omicweave.sources.registry import Settings
 
 _NAMES = {"proteins": "prot_BRCA.RData", "subtypes": "aims_subtypes.txt", "y_genes": "Y_genes_mouse.txt"}
@@ -18,12 +20,12 @@ def authors_file(settings: Settings, key: str) -> Remote:
 
 def read_subtypes(path: Path) -> pd.Series:
     """Each patient's AIMS subtype."""
-    with parsing("two columns of patients and subtypes"):
+    with reading_download(path, "two columns of patients and subtypes"):
         table = pd.read_csv(path, sep="\t", header=None, dtype=str)
         return table.set_axis(["id", "subtype"], axis=1).set_index("id")["subtype"]
 
 
 def read_y_genes(path: Path) -> list[str]:
     """The Ensembl IDs of the genes on the mouse's Y chromosome."""
-    with parsing("a BioMart export of genes"):
+    with reading_download(path, "a BioMart export of genes"):
         return list(pd.read_csv(path, dtype=str)["Gene stable ID"])

@@ -5,32 +5,27 @@ from pathlib import Path
 from omicweave.io.results import write_table
 from omicweave.ledger import Ledger
 from omicweave.sources.authors import authors_file, read_subtypes
-from omicweave.sources.http.receipt import Receipt, naming
-from omicweave.sources.http.remote import expect
+from omicweave.sources.checks import expect
 from omicweave.sources.http.store import Store
 from omicweave.sources.outputs import tally, write_record
 from omicweave.sources.r_data import read_data_frame
+from omicweave.sources.receipt import Receipt
 from omicweave.sources.registry import Settings
 from omicweave.views.ids import shortened
 
-_FILES = ("proteins", "subtypes")
 
-
-def download(settings: Settings, store: Path, mirror: Path | None) -> Receipt:
+def download(settings: Settings, downloads: Path, mirror: Path | None, receipt: Path) -> Receipt:
     """Get the authors' protein table and their list of subtypes."""
-    paths = Store(store, mirror, settings).fetch([authors_file(settings, key) for key in _FILES])
-    return Receipt(dict(zip(_FILES, paths, strict=True)))
+    remotes = {key: authors_file(settings, key) for key in ("proteins", "subtypes")}
+    return Receipt(Store(downloads, mirror, settings, receipt).fetch(remotes))
 
 
-def assemble(settings: Settings, receipt: Path, folder: Path) -> None:
+def assemble(settings: Settings, receipt: Receipt, folder: Path) -> None:
     """Write the proteins without gaps, for the patients who have a subtype and exactly one sample."""
-    files, ledger = Receipt.read(receipt).files, Ledger()
-    with naming(files["subtypes"]):
-        subtypes = read_subtypes(files["subtypes"])
-    with naming(files["proteins"]):
-        table = read_data_frame(files["proteins"]).T
-        expect(table.shape[1], settings["protein_shape"][0], "proteins", "protein_shape")
-        expect(table.shape[0], settings["protein_shape"][1], "samples", "protein_shape")
+    path, ledger = receipt.files["proteins"], Ledger()
+    table, subtypes = read_data_frame(path).T, read_subtypes(receipt.files["subtypes"])
+    expect(path, table.shape[1], settings["protein_shape"][0], "proteins", "protein_shape")
+    expect(path, table.shape[0], settings["protein_shape"][1], "samples", "protein_shape")
 
     # As in the authors' code, gaps are judged on all samples, those dropped below included.
     gapped = table.isna().any()
@@ -45,6 +40,5 @@ def assemble(settings: Settings, receipt: Path, folder: Path) -> None:
     labels = subtypes[table.index]
     write_table(table, folder / "proteins.tsv", exact=True)
     write_table(labels.to_frame(), folder / "labels.tsv")
-    write_record(
-        {"proteins": table.shape[1], "patients": len(table), **tally("patients", labels)}, ledger, folder
-    )
+    facts = {"proteins": table.shape[1], "patients": len(table)}
+    write_record(facts | tally("patients", labels), ledger, folder)

@@ -8,7 +8,7 @@ import pandas as pd
 import rdata
 from scipy import sparse
 
-from omicweave.sources.http.remote import parsing
+from omicweave.sources.checks import reading_download
 
 # Objects of these S4 classes are wanted as their bare slots. DFrame was called DataFrame until 2019.
 _S4_CLASSES = ("DFrame", "DataFrame", "dgTMatrix", "dgCMatrix")
@@ -20,27 +20,27 @@ _CONSTRUCTORS: dict[Any, Any] = {
 
 def read_data_frame(path: Path) -> pd.DataFrame:
     """The one data frame in an .RData file."""
-    with parsing("an .RData file of one data frame"):
+    with reading_download(path, "an .RData file of one data frame"):
         (table,) = _load(path).values()
         return table.rename(index=str, columns=str)
 
 
 def read_columns(path: Path, names: list[str]) -> pd.DataFrame:
     """Some columns of the S4Vectors data frame in an .rds file."""
-    with parsing(f"an .rds file of a table with the columns {', '.join(names)}"):
+    with reading_download(path, f"an .rds file of a table with the columns {', '.join(names)}"):
         columns = _load(path).listData
         return pd.DataFrame({name: columns[name] for name in names})
 
 
 def read_numbers(path: Path) -> np.ndarray:
     """The numeric vector in an .rds file."""
-    with parsing("an .rds file of numbers"):
+    with reading_download(path, "an .rds file of numbers"):
         return np.asarray(_load(path), dtype=float).ravel()
 
 
 def read_sparse(path: Path) -> sparse.csc_matrix:
     """The dgTMatrix or dgCMatrix in an .rds file."""
-    with parsing("an .rds file of a sparse matrix"):
+    with reading_download(path, "an .rds file of a sparse matrix"):
         slots = _load(path)
         shape = tuple(int(length) for length in slots.Dim)
         if hasattr(slots, "j"):

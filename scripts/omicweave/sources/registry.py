@@ -8,6 +8,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from omicweave.errors import InputError
+from omicweave.sources.checks import WrongFile
+from omicweave.sources.receipt import Receipt
+
 Settings = Mapping[str, Any]
 
 SOURCES = {
@@ -29,12 +33,17 @@ def user_files(settings: Settings) -> list[str]:
 
 def download(settings: Settings, *, store: Path, mirror: Path | None, receipt: Path) -> None:
     """Find a source's files in `mirror` or `store`, fetch the others into `store`, and write `receipt`."""
-    import_module(SOURCES[settings["name"]]).download(settings, store, mirror).write(Path(receipt))
+    import_module(SOURCES[settings["name"]]).download(settings, store, mirror, receipt).write(receipt)
 
 
 def assemble(settings: Settings, *, receipt: Path, folder: Path) -> None:
     """Turn the files that `receipt` lists into a study's input files in `folder`, without the network."""
-    import_module(SOURCES[settings["name"]]).assemble(settings, Path(receipt), Path(folder))
+    try:
+        import_module(SOURCES[settings["name"]]).assemble(settings, Receipt.read(receipt), folder)
+    except WrongFile as fault:
+        raise InputError(
+            f"{fault} To have it fetched again, delete it and {receipt}. Or correct the source's settings."
+        ) from fault
 
 
 def generate(settings: Settings, *, seed: int, folder: Path) -> None:

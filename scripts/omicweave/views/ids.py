@@ -13,7 +13,9 @@ from omicweave.views.kinds import View, ids_of, renamed, subset
 
 MATCHES = ("exact", "sample", "patient")
 
-_BARCODE = re.compile(r"TCGA[-._](\w\w)[-._](\w{4})(?:[-._](\d\d)([A-Z]?)(?:[-._].*)?)?", re.IGNORECASE)
+# In TCGA-02-0001-01C-01D-0182-01, the groups are the site 02, patient 0001, type 01, vial C and analyte D.
+_BARCODE = re.compile(r"(?i)TCGA[-._](\w\w)[-._](\w{4})(?:[-._](\d\d)([A-Z]?)(?:[-._](?:\d\d([A-Z]))?.*)?)?")
+_RNA_ANALYTES = {"H": 3, "R": 2, "T": 1}
 _FIRST_NORMAL_TYPE = "10"
 
 # Plus signs and stars tell real entities apart (CD4+, miR-191*); other punctuation does not.
@@ -48,19 +50,24 @@ def loose_keys(names: Iterable[str]) -> set[str]:
     return {loose(shortened(name, "patient")) for name in names}
 
 
+def replicate_rank(name: str) -> tuple[int, str]:
+    """Largest for the replicate that the Broad Institute keeps: analyte H, R, T, then the last barcode."""
+    return _RNA_ANALYTES.get(_codes(name)[2], 0), name
+
+
 def match_ids(view: AnyView, *, name: str, match: str, ledger: Ledger) -> AnyView:
     """The view with TCGA barcodes cut to samples or patients, and one replicate of each.
 
     Of several barcodes, the lowest sample type is kept (primary tumour first), then the first vial,
-    then the last barcode in sort order. By patient, a view that has tumours loses its normal
+    then the best by `replicate_rank`. By patient, a view that has tumours loses its normal
     samples, so that no tumour is paired with normal tissue.
     """
     if match not in MATCHES:
         raise InputError(f"match cannot be {match!r}. Use one of {', '.join(MATCHES)}.")
     if match == "exact":
         return view
-    ids = sorted(ids_of(view), reverse=True)
-    ranks = {id_: _type_and_vial(id_) for id_ in ids}
+    ids = sorted(ids_of(view), key=replicate_rank, reverse=True)
+    ranks = {id_: _codes(id_)[:2] for id_ in ids}
     if match == "patient" and any("" < kind < _FIRST_NORMAL_TYPE for kind, _ in ranks.values()):
         normal = [id_ for id_ in ids if ranks[id_][0] >= _FIRST_NORMAL_TYPE]
         ledger.add(name, "entity", normal, "a normal sample; patients are matched by their tumours")
@@ -75,9 +82,10 @@ def match_ids(view: AnyView, *, name: str, match: str, ledger: Ledger) -> AnyVie
     return cast(AnyView, renamed(subset(view, chosen.values()), chosen))
 
 
-def _type_and_vial(name: str) -> tuple[str, str]:
-    barcode = _BARCODE.fullmatch(name)
-    return (barcode[3] or "", (barcode[4] or "").upper()) if barcode else ("", "")
+def _codes(name: str) -> tuple[str, ...]:
+    """The sample type, vial and analyte; each is empty if the ID does not give it."""
+    barcode = _BARCODE.fullmatch(name.upper())
+    return barcode.groups("")[2:] if barcode else ("", "", "")
 
 
 def near_matches(id_lists: list[pd.Index]) -> list[tuple[str, str]]:

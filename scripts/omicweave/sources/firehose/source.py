@@ -14,15 +14,15 @@ from omicweave.errors import InputError
 from omicweave.io.results import write_table
 from omicweave.ledger import Ledger
 from omicweave.sources.authors import authors_file, read_subtypes
+from omicweave.sources.checks import WrongFile, expect
 from omicweave.sources.firehose.archive import read_samples, sample_columns
-from omicweave.sources.http.client import DownloadError
-from omicweave.sources.http.receipt import Receipt, naming
-from omicweave.sources.http.remote import Remote, WrongFile, address, expect
+from omicweave.sources.http.client import DownloadError, address
 from omicweave.sources.http.store import Store
+from omicweave.sources.http.transfer import Remote
 from omicweave.sources.outputs import tally, write_features_in_rows, write_record
+from omicweave.sources.receipt import Receipt
 from omicweave.sources.registry import Settings
-from omicweave.sources.replicates import preference
-from omicweave.views.ids import shortened
+from omicweave.views.ids import replicate_rank, shortened
 
 log = logging.getLogger(__name__)
 
@@ -36,31 +36,25 @@ _QUANTITIES = {
 _LEAST_MEAN_COUNT = 1
 
 
-def download(settings: Settings, store: Path, mirror: Path | None) -> Receipt:
+def download(settings: Settings, downloads: Path, mirror: Path | None, receipt: Path) -> Receipt:
     """Get the four archives and the authors' list of subtypes."""
-    shelf = Store(store, mirror, settings)
-    remotes = {omic: _archive(settings, omic, shelf) for omic in _QUANTITIES}
-    remotes["subtypes"] = authors_file(settings, "subtypes")
-    return Receipt(dict(zip(remotes, shelf.fetch(list(remotes.values())), strict=True)))
+    store = Store(downloads, mirror, settings, receipt)
+    remotes = {omic: _archive(settings, omic, store) for omic in _QUANTITIES}
+    return Receipt(store.fetch(remotes | {"subtypes": authors_file(settings, "subtypes")}))
 
 
-def assemble(settings: Settings, receipt: Path, folder: Path) -> None:
+def assemble(settings: Settings, receipt: Receipt, folder: Path) -> None:
     """Write each omic for the patients who have all four, with the features that the paper kept."""
-    files, ledger = Receipt.read(receipt).files, Ledger()
-    with naming(files["subtypes"]):
-        subtypes = read_subtypes(files["subtypes"])
-    barcodes = {}
-    for omic in _QUANTITIES:
-        with naming(files[omic]):
-            barcodes[omic] = _barcodes(settings, omic, files[omic])
+    files, ledger = receipt.files, Ledger()
+    subtypes = read_subtypes(files["subtypes"])
+    barcodes = {omic: _barcodes(settings, omic, files[omic]) for omic in _QUANTITIES}
     cohort = select_cohort(barcodes, subtypes, ledger)
     labels = subtypes[cohort.index]
     facts = {"patients": len(cohort), **tally("patients", labels)}
 
     for omic, quantities in _QUANTITIES.items():
-        with naming(files[omic]):
-            table = read_samples(files[omic], quantities, list(cohort[omic]))
-            expect(len(table), settings[f"{omic}_shape"][0], "features", f"{omic}_shape")
+        table = read_samples(files[omic], quantities, list(cohort[omic]))
+        expect(files[omic], len(table), settings[f"{omic}_shape"][0], "features", f"{omic}_shape")
         table = filter_features(table.set_axis(list(cohort.index), axis=1), omic, ledger)
         write_features_in_rows(table, folder / f"{omic}.parquet")
         facts[f"features_{omic}"] = len(table)
@@ -76,7 +70,7 @@ def select_cohort(
     tumours = {}
     for omic, names in barcodes.items():
         primary = [name for name in names if shortened(name, "sample").endswith("-01")]
-        tumours[omic] = {shortened(name, "patient"): name for name in sorted(primary, key=preference)}
+        tumours[omic] = {shortened(name, "patient"): name for name in sorted(primary, key=replicate_rank)}
         ledger.add(omic, "sample", set(names) - set(primary), "not a primary tumour")
         ledger.add(omic, "sample", set(primary) - set(tumours[omic].values()), "a replicate")
     cohort = pd.DataFrame(tumours).rename_axis("id").sort_index()
@@ -114,22 +108,21 @@ def filter_features(table: pd.DataFrame, omic: str, ledger: Ledger) -> pd.DataFr
 
 def _barcodes(settings: Settings, omic: str, path: Path) -> list[str]:
     barcodes = list(sample_columns(path, _QUANTITIES[omic]))
-    expect(len(barcodes), settings[f"{omic}_shape"][1], "samples", f"{omic}_shape")
+    expect(path, len(barcodes), settings[f"{omic}_shape"][1], "samples", f"{omic}_shape")
     return barcodes
 
 
-def _archive(settings: Settings, omic: str, shelf: Store) -> Remote:
+def _archive(settings: Settings, omic: str, store: Store) -> Remote:
     """An archive, with the checksum published beside it if that can be had."""
     name = settings[f"{omic}_archive"]
-    archive = Remote(
-        address(settings["url"], name), ("firehose", name), check=partial(_barcodes, settings, omic)
-    )
-    companion = Remote(f"{archive.url}.md5", ("firehose", f"{name}.md5"), check=_read_md5)
-    path = shelf.find(companion)
+    url = address(settings["url"], name)
+    archive = Remote(url, ("firehose", name), check=partial(_barcodes, settings, omic))
+    companion = Remote(f"{url}.md5", ("firehose", f"{name}.md5"), check=_read_md5)
+    path = store.find(companion)
     # An archive that is at hand must not need the network for the sake of its checksum.
-    if not path and not shelf.find(archive):
+    if not path and not store.find(archive):
         with suppress(DownloadError):
-            (path,) = shelf.fetch([companion])
+            path = store.fetch({name: companion})[name]
     if not path:
         log.info("%s has no published checksum at hand; gzip's own will be tested.", name)
     return replace(archive, md5=_read_md5(path)) if path else archive
@@ -138,4 +131,4 @@ def _archive(settings: Settings, omic: str, shelf: Store) -> Remote:
 def _read_md5(path: Path) -> str:
     if found := re.search(rb"\b[0-9a-fA-F]{32}\b", path.read_bytes()):
         return found[0].decode()
-    raise WrongFile("it holds no MD5")
+    raise WrongFile(f"{path} holds no MD5.")

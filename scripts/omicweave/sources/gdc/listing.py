@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from omicweave.errors import InputError
+from omicweave.io.files import reading
 from omicweave.io.results import read_table
-from omicweave.sources.http.client import Client, DownloadError
-from omicweave.sources.http.remote import WrongFile, address, parsing
+from omicweave.sources.http.client import Client, DownloadError, address
 from omicweave.sources.registry import Settings
 
 log = logging.getLogger(__name__)
@@ -57,13 +57,14 @@ def queries(settings: Settings) -> list[tuple[str, str]]:
 
 def read_manifest(path: Path) -> pd.DataFrame:
     """Read back what `list_files` gave."""
-    with parsing("a manifest"):
+    remedy = "Replace it with an earlier run's manifest.tsv, or remove it."
+    with reading(path, "a manifest", ValueError, remedy=remedy):
         manifest = read_table(path, text=True).fillna("")
     if lacking := [column for column in COLUMNS if column not in manifest]:
-        raise WrongFile(f"it lacks the columns {', '.join(lacking)}, which a run's manifest.tsv has")
+        raise InputError(f"{path} is not a manifest: it lacks the columns {', '.join(lacking)}. {remedy}")
     odd = ~manifest["size"].str.fullmatch("[0-9]*") | ~manifest["assay"].isin(ASSAYS)
     if odd.any():
-        raise WrongFile(f"line {odd.argmax() + 2} has no valid size or assay")
+        raise InputError(f"{path}, line {odd.argmax() + 2}: there is no valid size or assay. {remedy}")
     return manifest[COLUMNS].drop_duplicates("id").sort_values("id", ignore_index=True)
 
 
@@ -76,20 +77,16 @@ def _data_release(client: Client, url: str) -> str:
 
 
 def _hits(client: Client, settings: Settings, project: str, site: str, assay: str) -> list[Hit]:
-    url = address(settings["url"], "files")
+    url, (data_type, workflow) = address(settings["url"], "files"), ASSAYS[assay]
     conditions = {
         "cases.project.project_id": project,
-        "cases.primary_site": site,
+        **({"cases.primary_site": site} if site else {}),
         "data_category": "Transcriptome Profiling",
-        "data_type": ASSAYS[assay][0],
-        "analysis.workflow_type": ASSAYS[assay][1],
+        "data_type": data_type,
+        "analysis.workflow_type": workflow,
         "access": "open",
     }
-    content = [
-        {"op": "in", "content": {"field": field, "value": [value]}}
-        for field, value in conditions.items()
-        if value
-    ]
+    content = [{"op": "in", "content": {"field": key, "value": [value]}} for key, value in conditions.items()]
     query = {
         "filters": {"op": "and", "content": content},
         "fields": ",".join(_FIELDS),
@@ -98,33 +95,27 @@ def _hits(client: Client, settings: Settings, project: str, site: str, assay: st
         "size": settings["page_size"],
     }
     hits: list[Hit] = []
-    total = 1
-    while len(hits) < total:
-        page, total = _page(client, url, {**query, "from": len(hits)})
-        if not page:
-            break
+    while True:
+        reply = client.json(url, query | {"from": len(hits)})
+        try:
+            page, total = reply["data"]["hits"], int(reply["data"]["pagination"]["total"])
+        except (KeyError, TypeError) as error:
+            raise DownloadError(f"{url} did not answer with a list of files, as GDC's API does.") from error
         hits += page
+        if not page or len(hits) >= total:
+            break
+    # A field that GDC has withdrawn does not fail the request; this is the only sign of it.
+    if reply.get("warnings"):
+        log.warning("GDC warns: %s", reply["warnings"])
     if not total:
         raise InputError(
-            f"{url} lists no open file of {ASSAYS[assay][0]} for the project {project!r}"
+            f"{url} lists no open file of {data_type} for the project {project!r}"
             + (f" and the primary site {site!r}" if site else "")
             + ". Check the spelling in `projects` against GDC's portal, and that the project has both assays."
         )
     if (distinct := len({hit["id"] for hit in hits})) != total:
         raise DownloadError(f"{url} announced {total:,} files of {project} but listed {distinct:,}.")
     return hits
-
-
-def _page(client: Client, url: str, query: Mapping[str, object]) -> tuple[list[Hit], int]:
-    reply = client.json(url, query)
-    try:
-        hits, total = reply["data"]["hits"], int(reply["data"]["pagination"]["total"])
-    except (KeyError, TypeError) as error:
-        raise DownloadError(f"{url} did not answer with a list of files, as GDC's API does.") from error
-    # A field that GDC has withdrawn does not fail the request; this is the only sign of it.
-    if reply.get("warnings") and not query["from"]:
-        log.warning("GDC warns: %s", reply["warnings"])
-    return hits, total
 
 
 def _row(hit: Hit) -> dict[str, str]:

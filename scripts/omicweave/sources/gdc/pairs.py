@@ -9,8 +9,7 @@ import pandas as pd
 from omicweave.errors import InputError
 from omicweave.ledger import Ledger
 from omicweave.sources.gdc.listing import ASSAYS, SEPARATOR
-from omicweave.sources.replicates import preference
-from omicweave.views.ids import is_barcode, shortened
+from omicweave.views.ids import is_barcode, replicate_rank, shortened
 
 File = Mapping[str, str]
 Projects = Sequence[Mapping[str, str]]
@@ -116,7 +115,7 @@ def _sample_id(file: File, tissue: str) -> str:
 def _merit(pair: Sequence[File]) -> tuple:
     """Among replicates, files from the same piece of tissue come first; the file ID settles the last ties."""
     same_piece = set.intersection(*(set(_parts(file, "sample")) for file in pair))
-    return (bool(same_piece), *(preference(file["aliquot"]) for file in pair), *(file["id"] for file in pair))
+    return bool(same_piece), [replicate_rank(file["aliquot"]) for file in pair], [file["id"] for file in pair]
 
 
 def _parts(file: File, column: str) -> list[str]:

@@ -1,110 +1,123 @@
-"""One file's way from a server into the store."""
+"""A file on a server, and its way to the disk."""
 
-import fcntl
 import hashlib
 import os
+import re
 from collections.abc import Callable
-from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
 
+import requests
 import urllib3
 
-from omicweave.sources.http.client import Client, DownloadError, PassingFault, cause_of
-from omicweave.sources.http.remote import Remote, WrongFile
+from omicweave.errors import InputError
+from omicweave.sources.checks import WrongFile
+from omicweave.sources.http.client import Busy, Client, DownloadError, PassingFault, Progress, cause_of
 
+_PLAIN_NAME = re.compile(r"[^./\\\x00-\x1f][^/\\\x00-\x1f]{0,229}")
 _CHUNK_BYTES = 2**16
 
 
-class Transfer:
-    """Fills a hidden file, from where an earlier attempt or run left off, and renames it once it is right.
+@dataclass(frozen=True)
+class Remote:
+    """A file on a server."""
+
+    url: str
+    place: tuple[str, ...]  # its folders and its name within the store
+    size: int | None = None
+    md5: str | None = None
+    check: Callable[[Path], object] = lambda path: None  # raises `WrongFile` for a copy of another layout
+
+    def __post_init__(self) -> None:
+        for part in self.place:
+            if not _PLAIN_NAME.fullmatch(part):
+                raise InputError(
+                    f"{self.url} goes by the name {part!r}, which is not a plain file name, so it is not "
+                    "downloaded. Check the source's address, and its manifest if you gave one."
+                )
+
+    def damage(self, path: Path) -> str | None:
+        """How a copy differs from the stated size or checksum; None if it does not."""
+        if self.size is not None and (size := path.stat().st_size) != self.size:
+            return f"has {size:,} bytes instead of {self.size:,}"
+        if self.md5 is not None:
+            with path.open("rb") as stream:
+                md5 = hashlib.file_digest(stream, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
+            if md5 != self.md5.lower():
+                return f"has the MD5 {md5} instead of {self.md5}"
+        return None
+
+
+def transfer(remote: Remote, partial: Path, client: Client, report: Callable[[int], object]) -> None:
+    """Fill `partial`, from where an earlier attempt or run left off, or raise `DownloadError`.
 
     `report` is told of every change in the number of bytes held.
     """
 
-    def __init__(self, remote: Remote, target: Path, client: Client, report: Callable[[int], object]) -> None:
-        self._remote, self._target, self._client, self._report = remote, target, client, report
-        # Bytes from one address are never continued from another.
-        origin = hashlib.sha256(remote.url.encode()).hexdigest()[:8]
-        self._partial = target.with_name(f".partial-{origin}.{target.name}")
-        self._furthest = 0
+    furthest = partial.stat().st_size if partial.exists() else 0
 
-    def run(self) -> bool:
-        """Bring the file to the target, or raise `DownloadError`. False if another run got there first."""
-        self._target.parent.mkdir(parents=True, exist_ok=True)
-        while not self._target.exists():
-            with self._partial.open("ab") as sink:
-                # Two studies may want the same file. Some cluster file systems have no locks.
-                with suppress(OSError):
-                    fcntl.flock(sink, fcntl.LOCK_EX)
-                try:
-                    if self._is_ours(sink) and not self._target.exists():
-                        self._fill(sink)
-                        return True
-                finally:
-                    if self._is_ours(sink) and not _length(sink):
-                        self._partial.unlink()
-        return False
+    def empty() -> None:
+        report(-sink.tell())
+        sink.truncate(sink.seek(0))
 
-    def _is_ours(self, sink: BinaryIO) -> bool:
-        """Whether the open file still bears the hidden name; whoever held the lock may have moved it."""
-        return self._partial.exists() and os.path.samestat(self._partial.stat(), os.fstat(sink.fileno()))
+    def receive() -> None:
+        # The plain request tells the size, which a closed range needs, and serves if the range is refused.
+        with client.open(remote.url) as whole:
+            size = remote.size or whole.raw.length_remaining or 0
+            if not (rest := _open_rest(client, remote.url, sink.tell(), size)):
+                empty()
+            else:
+                whole.close()
+            with rest or whole as reply:
+                for chunk in reply.raw.stream(_CHUNK_BYTES, decode_content=False):
+                    report(sink.write(chunk))
+                    if client.cancelled.is_set():
+                        raise DownloadError(f"The download of {remote.url} was stopped.")
+                    if 0 < size < sink.tell():
+                        break
+        if sink.tell() < size:
+            raise urllib3.exceptions.ProtocolError(f"it ended after {sink.tell():,} bytes")
 
-    def _fill(self, sink: BinaryIO) -> None:
-        remote = self._remote
-        self._furthest = _length(sink)
-        self._report(self._furthest)
-        self._client.persist(remote.url, lambda: self._attempt(sink))
+    def attempt() -> None:
+        nonlocal furthest
         try:
-            if remote.check:
-                remote.check(self._partial)
-        except WrongFile as fault:
-            self._empty(sink)
-            raise DownloadError(f"{remote.url} is not the expected file: {fault}.") from fault
-        os.fsync(sink)
-        self._partial.replace(self._target)
+            if remote.size is None or sink.tell() < remote.size:
+                receive()
+        except urllib3.exceptions.HTTPError as error:
+            fault = Progress if sink.tell() > furthest else PassingFault
+            furthest = max(furthest, sink.tell())
+            raise fault(cause_of(error)) from error
+        sink.flush()
+        if damage := remote.damage(partial):
+            empty()
+            raise PassingFault(f"it {damage}")
 
-    def _attempt(self, sink: BinaryIO) -> None:
-        if self._remote.size is None or _length(sink) < self._remote.size:
-            self._receive(sink)
-        if damage := self._remote.damage(self._partial):
-            self._empty(sink)
-            raise PassingFault(damage)
-
-    def _receive(self, sink: BinaryIO) -> None:
-        start, size = _length(sink), self._remote.size
-        with self._client.open(self._remote.url, start=start) as response:
-            span = response.headers.get("Content-Range", "").removeprefix("bytes").strip()
-            if response.status_code == 416 and span == f"*/{start}":
-                return
-            if response.status_code not in (206, 416):
-                self._empty(sink)
-            elif not span.startswith(f"{start}-"):
-                self._empty(sink)
-                raise PassingFault("the server cannot continue from where the last attempt stopped")
-            try:
-                for chunk in response.raw.stream(_CHUNK_BYTES, decode_content=False):
-                    self._report(sink.write(chunk))
-                    if self._client.cancelled.is_set():
-                        raise DownloadError(f"The download of {self._remote.url} was stopped.")
-                    if size is not None and _length(sink) > size:
-                        return
-            except urllib3.exceptions.HTTPError as error:
-                raise self._broken_off(sink, cause_of(error)) from error
-        total = span.rpartition("/")[2]
-        if _length(sink) < (size or (int(total) if total.isdecimal() else 0)):
-            raise self._broken_off(sink, f"it ended after {_length(sink):,} bytes")
-
-    def _broken_off(self, sink: BinaryIO, reason: str) -> PassingFault:
-        advanced = _length(sink) > self._furthest
-        self._furthest = max(self._furthest, _length(sink))
-        return PassingFault(reason, advanced=advanced)
-
-    def _empty(self, sink: BinaryIO) -> None:
-        self._report(-_length(sink))
-        sink.truncate(0)
+    try:
+        with partial.open("ab") as sink:
+            report(furthest)
+            client.persist(remote.url, attempt)
+            os.fsync(sink)
+        remote.check(partial)
+    except WrongFile as fault:
+        partial.unlink()
+        raise DownloadError(f"{remote.url} is not the expected file: {fault}") from fault
+    except DownloadError:
+        if not partial.stat().st_size:
+            partial.unlink()
+        raise
 
 
-def _length(sink: BinaryIO) -> int:
-    sink.flush()
-    return os.fstat(sink.fileno()).st_size
+def _open_rest(client: Client, url: str, start: int, size: int) -> requests.Response | None:
+    """The bytes from `start` on, as a closed range like those of GDC's own client. None if not to be had."""
+    if not 0 < start < size:
+        return None
+    try:
+        reply = client.open(url, span=f"{start}-{size - 1}")
+    except Busy:
+        raise
+    except (DownloadError, PassingFault):  # The server has just offered the whole file, so this is a refusal.
+        return None
+    if reply.status_code == 206 and re.match(rf"(bytes)?\s*{start}-", reply.headers.get("Content-Range", "")):
+        return reply
+    reply.close()
+    return None

@@ -1,15 +1,13 @@
 """The record that a download leaves: which files it gave, and where they lie."""
 
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from omicweave.errors import InputError
 from omicweave.io.atomic import write_text
-from omicweave.sources.http.remote import WrongFile
 
 
 @dataclass(frozen=True)
@@ -36,15 +34,3 @@ class Receipt:
                     "only the files that are missing will be fetched."
                 )
         return cls(files, content["notes"])
-
-
-@contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Give the name of the file, and the remedy, to a `WrongFile` raised while reading it."""
-    try:
-        yield
-    except WrongFile as fault:
-        raise InputError(
-            f"{path} is not the expected file: {fault}. To have it fetched again, delete it and "
-            "the study's receipt.json. Or correct the source's settings."
-        ) from fault
