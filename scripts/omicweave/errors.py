@@ -5,7 +5,15 @@ from contextlib import contextmanager
 
 
 class InputError(ValueError):
-    """A fault in the input or the settings. The message names the place and the remedy."""
+    """A fault in the input or the settings. The message names the place and the remedy.
+
+    Examples
+    --------
+    >>> import omicweave as ow
+    >>> ow.read("rna.csv", entities="samples")
+    Traceback (most recent call last):
+    omicweave.errors.InputError: entities cannot be 'samples'. Use one of 'rows', 'columns'.
+    """
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """AnnData and MuData files."""
 
+import fcntl
+
 import anndata
 import h5py
 import numpy as np
@@ -47,3 +49,10 @@ def test_each_modality_is_a_view(tmp_path, cells):
     np.testing.assert_array_equal(ow.read(path, modality="rna"), COUNTS)
     with pytest.raises(ow.InputError, match="one of 'adt', 'rna'"):
         read_cells(path)
+
+
+def test_no_lock_is_needed(tmp_path, cells):
+    cells.write_h5ad(tmp_path / "c.h5ad")
+    with (tmp_path / "c.h5ad").open() as held:
+        fcntl.flock(held, fcntl.LOCK_EX)  # HDF5's own lock now fails, as where there are no locks
+        assert ow.read(tmp_path / "c.h5ad").shape == COUNTS.shape

@@ -6,7 +6,8 @@ import pytest
 
 import omicweave
 from omicweave.errors import InputError, located
-from omicweave.io.files import read_names, reading
+from omicweave.io.files import SUFFIXES, read_names, reading
+from omicweave.io.formats import FORMATS
 
 
 def test_names_are_read_from_the_home_folder(tmp_path, monkeypatch):
@@ -47,3 +48,7 @@ def test_a_place_is_put_before_a_message():
 def test_finding_files_does_not_load_numpy():
     code = "import sys, omicweave.io.files; sys.exit('numpy' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], cwd=Path(omicweave.__file__).parents[1], check=True)
+
+
+def test_every_suffix_has_a_reader():
+    assert SUFFIXES.keys() <= FORMATS.keys()

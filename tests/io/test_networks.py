@@ -39,6 +39,7 @@ def read_text(tmp_path):
         ("source,target,flow\na,b,2\nb,c,4\n", {"weights": "length"}, (2, 4)),
         ("source,target,length\na,b,2\nb,a,3\nb,c,4\nc,c,1\n", {}, (2, 4)),
         ("# a comment\na b\nb c\n", {"kind": "network"}, (1, 1)),
+        ("source target\ra b\r#c d\rb c\r", {}, (1, 1)),
         ("a\tb\t2\nb\tc\t4\n", {"kind": "network"}, (2, 4)),
         (",c,a,b\na,0,0,1\nb,1,1,0\nc,0,0,1\n", {}, (1, 1)),
         ("a,b,c\na,0,2,0\nb,0,0,4\nc,0,0,0\n", {"kind": "network", "weights": "strength"}, (0.5, 0.25)),
@@ -55,6 +56,9 @@ def test_forms_of_one_path(read_text, text, options, lengths):
         ("source,target,cor\na,b,-0.5\nb,c,1\n", None, "from 'a' to 'b' has the cor -0.5"),
         ("source,target,weight\na,b,1\nb,c,high\n", None, "line 3: the weight 'high'"),
         ("source,target\na,b\nb,c\nc,d,e\n", None, "line 4 .* 3 cells"),
+        pytest.param(
+            'source,target,"note\n' + "a,b,x\n" * 300, None, "line 1: a cell does not end", id="quote"
+        ),
         ("left,right\na,b\nb,c\n", "network", "may be a header or an edge"),
         (",a,b,c\na,0,1,2\nb,1,0,3\nc,2,4,0\n", None, "from 'b' to 'c' differs"),
         (",a,b,c\na,1,.5,.2\nb,.5,1,.3\nc,.2,.3,1\n", "distance", "read them as a kernel"),

@@ -1,18 +1,20 @@
 """Tables as people save them: the same values, or a message that names the cause."""
 
+import csv
 import gzip
 
 import numpy as np
 import pandas as pd
+import pyarrow
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import omicweave as ow
 from omicweave.io import files
+from omicweave.io.guess.numbers import to_number, to_numbers
 from omicweave.io.read import read_views
-from omicweave.io.tables import grid
-from omicweave.io.tables.scan import scan
+from omicweave.io.tables import delimited
 from omicweave.ledger import Ledger
 
 PLAIN = "id,TP53,EGFR,MYC\n007,1.5,-2,0.25\nNA,4,,1200\nP 3,7.25,8,1e-3\nP4,0,3,2\n"
@@ -87,11 +89,13 @@ REFUSED = {
 }
 
 
-@pytest.fixture(params=["rows", "compiled"])
+@pytest.fixture(params=["csv module", "arrow", "arrow by lines"])
 def read_text(request, tmp_path, monkeypatch):
-    """Read a text through each of the two parsers."""
-    if request.param == "compiled":
-        monkeypatch.setattr(grid, "COMPILED_FROM_BYTES", 0)
+    """Read a text through each of the two parsers, and through one after the other."""
+    if request.param == "csv module":
+        monkeypatch.setattr(delimited, "_regular_cells", lambda *_: None)
+    elif request.param == "arrow by lines":
+        monkeypatch.setattr(delimited, "_BLOCK_BYTES", 1)
 
     def read(text, **options):
         (tmp_path / "table.csv").write_bytes(text.encode())
@@ -149,20 +153,35 @@ def test_gene_descriptions_and_repeated_genes_are_recorded(tmp_path):
 
 
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=40))
-def test_the_compiled_reader_rounds_as_python_does(values):
+def test_arrow_rounds_as_python_does(values):
     cells = [form % value for value in values for form in ("%r", "%.18e", "%.6g", "%.3f")]
-    numbers, _, words = scan(("id," + ",".join(cells)).encode(), 0, len(cells) + 1, 0, ",", ".")
-    read = np.setdiff1d(np.arange(1, len(cells) + 1), words[:, 1])
-    assert list(numbers[0, read]) == [float(cells[place - 1]) for place in read]
+    for extra in ([], ["word"]):
+        numbers, _ = to_numbers(pyarrow.array(cells + extra), ".", False)
+        assert list(numbers[: len(cells)]) == list(map(float, cells))
 
 
-def test_full_precision_is_read_exactly_without_python():
-    values = np.random.default_rng(0).normal(size=5000) * 10.0 ** np.tile(np.arange(-50, 50), 50)
-    numbers, _, words = scan(
-        "".join(f"x,{value!r}\n" for value in values.tolist()).encode(), 0, 2, 0, ",", "."
-    )
-    np.testing.assert_array_equal(numbers[:, 1], values)
-    assert not words[:, 1].any()
+ODD_CELLS = st.sampled_from(["NA", "nan", "nan(1)", "-inf", "1e999", "0x1f", "1,234.5", "1.234", "true"])
+
+
+@given(
+    st.lists(st.text("019.,-+eE _", max_size=6) | ODD_CELLS, max_size=4), st.sampled_from(".,"), st.booleans()
+)
+def test_many_cells_are_read_as_each_would_be_alone(cells, decimal, stated):
+    numbers, words = to_numbers(pyarrow.array(cells, "string"), decimal, stated)
+    alone = [to_number(cell, decimal, stated) for cell in cells]
+    np.testing.assert_array_equal(numbers, np.array(alone, dtype=float))
+    assert list(words) == [place for place, number in enumerate(alone) if number is None]
+
+
+@settings(max_examples=500)
+@given(st.lists(st.tuples(*[st.text('a" ', max_size=4)] * 2), min_size=1, max_size=3), st.sampled_from(", "))
+def test_arrow_splits_as_the_csv_module_does(rows, delimiter):
+    lines = [delimiter.join(row) + "\r\n" for row in rows]
+    if cells := delimited._regular_cells(lines, delimiter, 2):
+        expected = [
+            cell for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True) for cell in row
+        ]
+        assert list(map(str.strip, cells.to_pylist())) == list(map(str.strip, expected))
 
 
 @pytest.mark.parametrize("name", ["t.tsv", "t.csv", "t.csv.gz", "t.parquet"])

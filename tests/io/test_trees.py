@@ -9,8 +9,7 @@ from scipy.spatial.distance import squareform
 
 import omicweave as ow
 from omicweave.io.read import read_views
-from omicweave.io.trees.newick import parse_newick
-from omicweave.io.trees.newick_writer import to_newick
+from omicweave.io.trees.newick import parse_newick, to_newick
 from omicweave.io.write import write_trees
 from omicweave.ledger import Ledger
 

@@ -1,35 +1,58 @@
 """A study's config, drafted from its files."""
 
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from operator import itemgetter
 from pathlib import Path
+from textwrap import wrap
 
 import numpy as np
 import pandas as pd
+import yaml
 
-from omicweave.cli.yaml_lines import comment, indented, quoted, setting
 from omicweave.errors import InputError, some
-from omicweave.io.files import format_of, without_gz
+from omicweave.io.files import expand, format_of, without_gz
+from omicweave.io.formats import FORMATS, open_file
 from omicweave.io.guess.orientation import orient
-from omicweave.io.guess.roles import Entry, entries_of, holds_outcome, outcome_columns, precedence, roles_of
-from omicweave.io.options import Options
-from omicweave.io.read import OpenTable, open_file
+from omicweave.io.guess.roles import holds_outcome, outcome_columns, precedence, roles_of, suitable_transform
+from omicweave.io.options import InputFile, Options
 from omicweave.io.tables.containers import read_cells
-from omicweave.ledger import Ledger
+from omicweave.io.tables.grid import Grid
 from omicweave.views.checks import MOST_CODES
 from omicweave.views.ids import is_barcode, shortened
 from omicweave.views.kinds import ids_of, kind_of
 
 _PROSE = re.compile("(?:readme|licen[cs]e|sources?|notes?|changes|changelog)$", re.IGNORECASE)
-_FEWEST_COUNT_FEATURES = 20
 _MANY_FEATURES, _TOP_FEATURES = 5000, 2000
 _MANY_VIEWS = 20
+_WHY_TRANSFORM = {
+    "log_library": "sparse counts, as from single cells",
+    "vst": "counts; or log_normalized, log_cpm, none",
+    "log2": "skewed values that do not look logged; or none",
+}
+
+
+@dataclass
+class Entry:
+    """One file, sheet or modality, and the lines that will describe it."""
+
+    name: str
+    path: Path
+    options: dict[str, str]
+    lines: list[str] = field(default_factory=list)
+    grid: Grid | None = None
+    ids: Sequence[str] = ()
+    views: int = 1
+    roles: list[str] = field(default_factory=list)
+    """The annotations that it gives; none if it is a view."""
 
 
 def draft_config(paths: Iterable[str | Path], name: str) -> str:
     """The text of a config with one study of these files or folders, and a comment on each guess."""
     entries, left_out = [], []
-    for entry in entries_of(paths):
+    for entry in _entries(paths):
         form, suffix = format_of(entry.path), without_gz(entry.path).suffix.lower()
         doubtful = form == "text" and suffix not in (".csv", ".tsv")
         if doubtful and _PROSE.match(entry.name):
@@ -42,17 +65,13 @@ def draft_config(paths: Iterable[str | Path], name: str) -> str:
                 continue
             entry.lines += comment(f"TO DO: {error}")
         entries.append(entry)
-    roles = [roles_of(entry) for entry in entries]
-    if all(roles):  # then the tables of categories are what there is to study
-        roles = [
-            own if "survival" in own or "labels" in own or holds_outcome(entry) else []
-            for entry, own in zip(entries, roles, strict=True)
-        ]
-    views = [entry for entry, own in zip(entries, roles, strict=True) if not own]
+    if all(entry.roles for entry in entries):  # then the tables of categories are what there is to study
+        for entry in entries:
+            if entry.grid and not ({"survival", "labels"} & set(entry.roles) or holds_outcome(entry.grid)):
+                entry.roles = []
+    views = [entry for entry in entries if not entry.roles]
     if not views:
         raise InputError("None of the files holds a view. Name at least one table, tree, network or matrix.")
-    annotations = [(role, entry) for entry, own in zip(entries, roles, strict=True) for role in own]
-    annotations.sort(key=lambda pair: precedence(*pair))
     _describe_tables(views, entries)
     lines = ["views:"]
     for entry in views:
@@ -60,8 +79,7 @@ def draft_config(paths: Iterable[str | Path], name: str) -> str:
         lines += indented(
             [f"{quoted(entry.name)}:", *indented([_path("path", entry), *options, *entry.lines])]
         )
-    lines += _annotation_lines(annotations) + _match_lines(entries)
-    lines += _analysis_lines(sum(entry.views for entry in views), [role for role, _ in annotations])
+    lines += _annotation_lines(entries) + _match_lines(entries) + _analysis_lines(entries)
     heading = comment(
         "Drafted by omicweave init. Each comment explains a guess: check it, then use omicweave run."
     )
@@ -69,23 +87,42 @@ def draft_config(paths: Iterable[str | Path], name: str) -> str:
     return "\n".join([*heading, *left_out, "studies:", *study, ""])
 
 
+def _entries(paths: Iterable[str | Path]) -> Iterator[Entry]:
+    """An entry, under a name of its own, for each file, sheet or modality of some files or folders."""
+    files: list[Path] = []
+    for path in map(Path, paths):
+        if path.is_dir():
+            files += [file for file in sorted(path.iterdir()) if file.is_file() and file.name[0] not in ".~"]
+        else:
+            files += expand(path)
+    taken: set[str] = set()
+    for file in dict.fromkeys(files):
+        option, parts_of = FORMATS[format_of(file)].parts or ("", lambda _: [])
+        parts = [(part, {option: part}) for part in parts_of(file)]
+        for wanted, options in parts if len(parts) > 1 else [(without_gz(file).stem, {})]:
+            name, number = wanted, 1
+            while name in taken:
+                number += 1
+                name = f"{wanted}-{number}"
+            taken.add(name)
+            yield Entry(name, file, options)
+
+
 def _inspect(entry: Entry) -> None:
     if format_of(entry.path) in ("h5ad", "h5mu"):
         _inspect_cells(entry)
         return
-    ledger = Ledger()
-    first, *others = open_file(entry.name, entry.path, Options.of(entry.options), ledger).values()
-    if isinstance(first, OpenTable):
-        entry.grid, entry.ids = first.grid, first.grid.rows
+    file = InputFile(entry.path, entry.name, Options.of(entry.options))
+    first, *others = open_file(file).values()
+    if isinstance(first, Grid):
+        entry.grid, entry.ids, entry.roles = first, first.rows, roles_of(first)
         return
     entry.ids, entry.views = ids_of(first), 1 + len(others)
     count = f"{entry.views:,} views, the first of " if others else ""
     entry.lines.append(setting("kind", kind_of(first), f"{count}{len(entry.ids):,} entities"))
-    for action in ledger.to_frame().query("what == 'edge weights'")["action"][:1]:
-        meaning = action.removeprefix("read as ").removesuffix("s")
-        entry.lines.append(
-            setting("weights", meaning, "length: large is far; strength: large is close; or ignore")
-        )
+    if weights := file.guessed.get("weights"):
+        meanings = "length: large is far; strength: large is close; or ignore"
+        entry.lines.append(setting("weights", weights, meanings))
 
 
 def _inspect_cells(entry: Entry) -> None:
@@ -128,28 +165,20 @@ def _describe_tables(views: list[Entry], entries: list[Entry]) -> None:
 
 
 def _preprocessing_lines(numbers: np.ndarray) -> list[str]:
-    features = numbers.shape[1]
-    values = numbers[:: max(numbers.size // 1_000_000, 1)]
-    values = values[np.isfinite(values)]
     lines = []
-    if features >= _FEWEST_COUNT_FEATURES and values.any() and values.min() >= 0:
-        whole, largest, typical = not (values % 1).any(), values.max(), np.median(values[values > 0])
-        if whole and largest > 20 and (values == 0).mean() > 0.7:
-            lines.append(setting("transform", "log_library", "sparse counts, as from single cells"))
-        elif whole and largest > max(100, 5 * typical):
-            lines.append(setting("transform", "vst", "counts; or log_normalized, log_cpm, none"))
-        elif largest > max(100, 20 * typical):
-            lines.append(setting("transform", "log2", "skewed values that do not look logged; or none"))
-    if features > _MANY_FEATURES:
-        lines.append(
-            setting("top_features", str(_TOP_FEATURES), "the most variable; remove this to keep all")
-        )
+    if transform := suitable_transform(numbers):
+        lines.append(setting("transform", transform, _WHY_TRANSFORM[transform]))
+    if numbers.shape[1] > _MANY_FEATURES:
+        lines.append(setting("top_features", _TOP_FEATURES, "the most variable; remove this to keep all"))
     return lines
 
 
-def _annotation_lines(annotations: list[tuple[str, Entry]]) -> list[str]:
+def _annotation_lines(entries: list[Entry]) -> list[str]:
+    annotations = [
+        (precedence(role, entry.grid), role, entry) for entry in entries if entry.grid for role in entry.roles
+    ]
     lines, seen = [], set()
-    for role, entry in annotations:
+    for _, role, entry in sorted(annotations, key=itemgetter(0)):
         if entry.options:
             lines += comment(
                 f"The sheet {entry.name!r} looks like {role}. Save it as a file, and name that here."
@@ -171,9 +200,11 @@ def _match_lines(entries: list[Entry]) -> list[str]:
     return [setting("match", "sample", "the TCGA barcodes differ in form, and are cut to the sample")]
 
 
-def _analysis_lines(views: int, roles: list[str]) -> list[str]:
+def _analysis_lines(entries: list[Entry]) -> list[str]:
+    views = sum(entry.views for entry in entries if not entry.roles)
+    roles = {role for entry in entries for role in entry.roles}
     lines = ["compare: {routes: []}  # one view has nothing to be compared with"] if views == 1 else []
-    if views > _MANY_VIEWS and not {"survival", "clinical"} & set(roles):
+    if views > _MANY_VIEWS and not {"survival", "clinical"} & roles:
         return [*lines, setting("methods", "[]", "so many views are compared only; [weave] also fuses them")]
     return [
         *lines,
@@ -184,3 +215,25 @@ def _analysis_lines(views: int, roles: list[str]) -> list[str]:
 
 def _path(key: str, entry: Entry) -> str:
     return setting(key, quoted(str(entry.path)))
+
+
+# A YAML library cannot write comments, so the lines are put together here.
+def quoted(text: str) -> str:
+    """Text as YAML that no reader takes for a number, a truth value or more than one line."""
+    return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=math.inf).strip()
+
+
+def setting(key: str, value: object, why: str = "") -> str:
+    """A key and its value, with the reason as a comment."""
+    return f"{key}: {value}  # {why}" if why else f"{key}: {value}"
+
+
+def comment(text: str) -> list[str]:
+    """Any text as wrapped lines of comment."""
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    return [f"# {line}" for line in wrap(printable, 100, break_long_words=False, break_on_hyphens=False)]
+
+
+def indented(lines: list[str]) -> list[str]:
+    """The lines, one level deeper."""
+    return [f"  {line}" for line in lines]

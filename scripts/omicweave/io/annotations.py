@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,14 +10,14 @@ import pandas as pd
 
 from omicweave.errors import InputError, some
 from omicweave.io.files import expand, format_of
+from omicweave.io.formats import open_table
 from omicweave.io.guess.endpoints import end_points, overall_columns
 from omicweave.io.guess.header import fold, names_ids
 from omicweave.io.guess.numbers import MISSING_AMONG_NUMBERS, is_number
-from omicweave.io.options import Options
+from omicweave.io.options import InputFile
 from omicweave.io.tables.columns import refuse_repeated_ids, refuse_word, typed_columns
-from omicweave.io.tables.containers import parquet_grid, read_cells
-from omicweave.io.tables.grid import Grid, read_grid
-from omicweave.io.tables.rows import open_sheet
+from omicweave.io.tables.containers import read_cells
+from omicweave.io.tables.grid import Grid
 from omicweave.ledger import Ledger
 from omicweave.views.checks import MOST_CODES, is_name_column
 from omicweave.views.kinds import as_view
@@ -28,26 +29,24 @@ _CENSORED = {"0", "false", "f", "no", "n", "alive", "living", "censored", "0livi
 _EXPLAINED_CODE = re.compile(r"(?<=^[01]):\D.*")  # cBioPortal writes 1:PROGRESSION
 
 
-def _open(path: str | Path, name: str, ledger: Ledger, as_text: bool = False) -> Grid:
-    file, *others = expand(path)
+def _open(file: InputFile, as_text: bool = False) -> Grid:
+    path, *others = expand(file.path)
     if others:
-        raise InputError(f"{path} matches several files, and the {name} must be in one. Name that file.")
-    if format_of(file) == "parquet":
-        return parquet_grid(file, Options())
-    return read_grid(open_sheet(file), Options(), name, ledger, as_text=as_text)
+        raise InputError(f"{file} matches several files, and the {file.name} must be in one. Name that file.")
+    return open_table(replace(file, path=path), as_text=as_text)
 
 
-def _annotations(path: str | Path, name: str, ledger: Ledger, as_text: bool) -> pd.DataFrame:
-    if format_of(Path(path)) == "h5ad":
-        return pd.DataFrame(as_view(name, read_cells(path).obs))
-    grid = _open(path, name, ledger, as_text)
-    table = typed_columns(grid, grid.columns if as_text else (), name, ledger, codes=True)
+def _annotations(file: InputFile, as_text: bool) -> pd.DataFrame:
+    if format_of(file.path) == "h5ad":
+        return pd.DataFrame(as_view(file.name, read_cells(file.path).obs))
+    grid = _open(file, as_text)
+    table = typed_columns(grid, grid.columns if as_text else (), codes=True)
     for variable, column in table.select_dtypes("category").items():
-        table[variable] = _one_spelling(column, name, ledger)
+        table[variable] = _one_spelling(column, file)
     return table
 
 
-def _one_spelling(column: pd.Series, name: str, ledger: Ledger) -> pd.Series:
+def _one_spelling(column: pd.Series, file: InputFile) -> pd.Series:
     """Classes that differ only in how they were typed (LumA, LUMA) take their commonest spelling."""
     usual: dict[str, str] = {}
     changes = {}
@@ -56,7 +55,7 @@ def _one_spelling(column: pd.Series, name: str, ledger: Ledger) -> pd.Series:
         # Case tells short codes apart, such as the genotypes Aa and AA.
         if len(key) > 2 and usual.setdefault(key, level) != level:
             changes[level] = usual[key]
-            ledger.add(name, "class", [level], f"another spelling of {usual[key]}", action="merged")
+            file.note("class", [level], f"another spelling of {usual[key]}", action="merged")
     return column.astype(object).replace(changes).astype("category") if changes else column
 
 
@@ -65,13 +64,12 @@ def read_labels(path: str | Path, *, ledger: Ledger | None = None) -> pd.DataFra
 
     Columns that cannot be classes are left out: constants, names and measurements.
     """
-    ledger = ledger or Ledger()
-    labels = {}
-    table = _annotations(path, "labels", ledger, as_text=True)
+    file = InputFile(Path(path), "labels", ledger=ledger or Ledger())
+    table, labels = _annotations(file, as_text=True), {}
     for name, column in table.items():
         column = column.astype(object).map(lambda label: str(label).removesuffix(".0"), na_action="ignore")
         if fault := _not_classes(column.dropna(), alone=table.shape[1] == 1):
-            ledger.add("labels", "column", [name], fault)
+            file.note("column", [name], fault)
         else:
             labels[name] = column.astype("category")
     if not labels:
@@ -96,21 +94,21 @@ def _not_classes(column: pd.Series, alone: bool) -> str | None:
 
 def read_clinical(path: str | Path, *, ledger: Ledger | None = None) -> pd.DataFrame:
     """Variables to test against clusters, as float and categorical columns indexed by ID."""
-    ledger = ledger or Ledger()
-    table = _annotations(path, "clinical", ledger, as_text=False)
+    file = InputFile(Path(path), "clinical", ledger=ledger or Ledger())
+    table = _annotations(file, as_text=False)
     names = [
         name
         for name, column in table.items()
         if is_name_column(column) and (column.dtype == "category" or names_ids(name))
     ]
-    ledger.add("clinical", "column", names, "it has a different name for each entity")
+    file.note("column", names, "it has a different name for each entity")
     return table.drop(columns=names)
 
 
 def read_survival(path: str | Path, *, ledger: Ledger | None = None) -> pd.DataFrame:
     """Survival as ``time`` and ``event`` (1 if it happened, 0 if censored), indexed by ID."""
-    ledger = ledger or Ledger()
-    grid = _open(path, "survival", ledger)
+    file = InputFile(Path(path), "survival", ledger=ledger or Ledger())
+    grid = _open(file)
     refuse_repeated_ids(grid)
     names = grid.columns.tolist()
     found = end_points(names)
@@ -133,13 +131,13 @@ def read_survival(path: str | Path, *, ledger: Ledger | None = None) -> pd.DataF
         raise InputError(
             f"{grid.place(np.isinf(times).argmax(), places[0])}: the time is infinite. Write NA."
         )
-    events = _events(grid, places[1], words[words["column"] == places[1]], ledger)
+    events = _events(grid, places[1], words[words["column"] == places[1]])
     if len(names) > 2 or not overall_columns(names):
         used = [" and ".join(grid.columns[list(places)])]
-        ledger.add("survival", "columns", used, "they are the time and the event", action="used")
+        file.note("columns", used, "they are the time and the event", action="used")
     gaps = np.isnan(times) | np.isnan(events)
-    ledger.add("survival", "entity", grid.rows[gaps], "its time or event is missing")
-    ledger.add("survival", "entity", grid.rows[~gaps & (times < 0)], "its time is negative")
+    file.note("entity", grid.rows[gaps], "its time or event is missing")
+    file.note("entity", grid.rows[~gaps & (times < 0)], "its time is negative")
     kept = ~gaps & (times >= 0)
     if not kept.any():
         raise InputError(f"{path} has no row with both a time and an event. Check these two columns.")
@@ -148,11 +146,11 @@ def read_survival(path: str | Path, *, ledger: Ledger | None = None) -> pd.DataF
     )
 
 
-def _events(grid: Grid, column: int, words: pd.DataFrame, ledger: Ledger) -> np.ndarray:
+def _events(grid: Grid, column: int, words: pd.DataFrame) -> np.ndarray:
     events = grid.numbers[:, column].copy()
     if len(words) == 0 and set(events[~np.isnan(events)]) == {1, 2}:
         reason = "as in R's survival package, 1 is censored and 2 is an event"
-        ledger.add("survival", "column", [grid.columns[column]], reason, action="recoded")
+        grid.file.note("column", [grid.columns[column]], reason, action="recoded")
         events -= 1
     faults = {
         int(row): f"{events[row]:g}"

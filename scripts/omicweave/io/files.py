@@ -2,37 +2,28 @@
 
 import glob
 import gzip
+import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from omicweave.errors import InputError
+from omicweave.limits import free_memory, within_memory
 from omicweave.views.order import natural
 
 MAX_TEXT_BYTES = 4 * 2**30
 _CHUNK_BYTES = 2**22
 
-_FORMATS = {
-    "newick": (
-        ".nwk",
-        ".newick",
-        ".tre",
-        ".tree",
-        ".trees",
-        ".treefile",
-        ".nw",
-        ".nh",
-        ".nex",
-        ".nexus",
-        ".nxs",
-    ),
-    "excel": (".xlsx", ".xlsm", ".xls", ".ods"),
-    "parquet": (".parquet", ".pq"),
-    "graphml": (".graphml",),
-    "sif": (".sif",),
-    "h5ad": (".h5ad",),
-    "h5mu": (".h5mu",),
+# The keys are those of `formats.FORMATS`, whose readers are too slow to import for a look at a suffix.
+SUFFIXES = {
+    "newick": ".nwk .newick .tre .tree .trees .treefile .nw .nh .nex .nexus .nxs",
+    "excel": ".xlsx .xlsm .xls .ods",
+    "parquet": ".parquet .pq",
+    "graphml": ".graphml",
+    "sif": ".sif",
+    "h5ad": ".h5ad",
+    "h5mu": ".h5mu",
 }
 
 
@@ -63,7 +54,7 @@ def without_gz(path: Path) -> Path:
 def format_of(path: Path) -> str:
     """The format that a file's suffix stands for; any other suffix means delimited text."""
     suffix = without_gz(path).suffix.lower()
-    return next((name for name, suffixes in _FORMATS.items() if suffix in suffixes), "text")
+    return next((name for name, suffixes in SUFFIXES.items() if suffix in suffixes.split()), "text")
 
 
 @contextmanager
@@ -85,13 +76,10 @@ def reading(
     """
     expected: tuple[type[Exception], ...] = (OSError, *faults)
     try:
-        yield
+        with within_memory(path):
+            yield
     except (InputError, raises):
         raise
-    except MemoryError:  # which says nothing against the file
-        raise InputError(
-            f"{path} does not fit in memory. Give the job more, or use a smaller file."
-        ) from None
     except expected as error:
         reason = " ".join(str(error).split()).rstrip(".")[:200] or type(error).__name__
         raise raises(f"{path} cannot be read as {what} ({reason}). {remedy}".rstrip()) from error
@@ -99,31 +87,35 @@ def reading(
 
 def read_names(path: str | Path) -> list[str]:
     """The names that a file, or each file of a glob, lists one to a line."""
-    lines = (line for file in expand(path) for line in decode(load_bytes(file), file).splitlines())
+    lines = (line for file in expand(path) for line in load_text(file).splitlines())
     return list(filter(None, map(str.strip, lines)))
 
 
 def load_bytes(path: Path) -> bytes:
     """The content of a file, unpacked if its name ends in ``.gz``."""
+    most = min(MAX_TEXT_BYTES, free_memory() / 2)  # what is read from a text takes about as much again
     with reading(path, "a file", EOFError, zlib.error):
-        _refuse_large(path, path.stat().st_size)
+        _refuse_large(path, path.stat().st_size, most)
         if without_gz(path) == path:
             return path.read_bytes()
-        chunks, size = [], 0
-        with gzip.open(path) as stream:
-            while chunk := stream.read(_CHUNK_BYTES):
-                size += len(chunk)
-                _refuse_large(path, size)
-                chunks.append(chunk)
-        return b"".join(chunks)
+        with gzip.open(path) as stream, io.BytesIO() as content:
+            while content.write(stream.read(_CHUNK_BYTES)):
+                _refuse_large(path, content.tell(), most)
+            return content.getvalue()
 
 
-def _refuse_large(path: Path, size: int) -> None:
-    if size > MAX_TEXT_BYTES:
+def _refuse_large(path: Path, size: int, most: float) -> None:
+    if size > most:
+        limit = "the limit for a text file" if most == MAX_TEXT_BYTES else "half of the memory that is free"
         raise InputError(
-            f"{path} holds more than {MAX_TEXT_BYTES / 2**30:g} GiB, the limit for a text file. "
-            "Keep fewer features, or save the table as Parquet or .h5ad."
+            f"{path} holds more than {most / 2**30:.2g} GiB, {limit}. Keep fewer features, or save the table "
+            "as Parquet or .h5ad."
         )
+
+
+def load_text(path: Path) -> str:
+    """The text of a file, which may be gzipped."""
+    return decode(load_bytes(path), path)
 
 
 def decode(data: bytes, path: Path) -> str:

@@ -1,10 +1,12 @@
-"""The options of the readers, which are also keys of a view in a study's config."""
+"""A file to read, and the options of the readers, which are also keys of a view in a study's config."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
 from typing import Any
 
 from omicweave.errors import InputError
+from omicweave.ledger import Ledger
 
 _CHOICES = {
     "kind": ("table", "tree", "network", "distance", "kernel"),
@@ -49,4 +51,27 @@ class Options:
         return cls(**given)
 
 
-OPTION_NAMES = tuple(field.name for field in fields(Options))
+OPTION_NAMES = tuple(option.name for option in fields(Options))
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """A file that is read as the view `name`. In a message it stands for its path."""
+
+    path: Path
+    name: str = ""
+    options: Options = field(default_factory=Options)
+    ledger: Ledger = field(default_factory=Ledger)
+    guessed: dict[str, str] = field(default_factory=dict)
+    """Options that were left out, with the value that the reader chose."""
+
+    def note(self, what: str, items: Iterable[object], reason: str, action: str = "dropped") -> None:
+        """Record in the ledger what was dropped or changed."""
+        self.ledger.add(self.name, what, items, reason, action)
+
+    def part(self, part: str, among: int) -> "InputFile":
+        """The file as the source of one of its trees, layers or modalities, of which it has `among`."""
+        return self if among == 1 else replace(self, name=f"{self.name}_{part}")
+
+    def __str__(self) -> str:
+        return str(self.path)

@@ -10,7 +10,7 @@ import pandas as pd
 from omicweave.errors import InputError
 from omicweave.io.atomic import atomic, write_text
 from omicweave.io.results import write_table
-from omicweave.io.trees.newick_writer import to_newick
+from omicweave.io.trees.newick import to_newick
 from omicweave.views.kinds import as_view, kind_of
 from omicweave.views.network import Network
 from omicweave.views.tree import Tree
@@ -24,6 +24,13 @@ def write(view: object, path: str | Path) -> None:
 
     Trees go to ``.nwk``, networks to ``.graphml`` or an edge list, and tables, distances and kernels
     to ``.tsv``, ``.csv`` (either with ``.gz``) or ``.parquet``.
+
+    Examples
+    --------
+    >>> import omicweave as ow
+    >>> ow.write(ow.Network([[0, 2], [2, 0]], ["a", "b"]), "edges.tsv")
+    >>> ow.read("edges.tsv")
+    Network(2 nodes, 1 edges)
     """
     path = Path(path)
     view = as_view(path.name, view)

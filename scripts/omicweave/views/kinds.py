@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from omicweave.errors import InputError
+from omicweave.errors import InputError, located
 from omicweave.views.matrices import Distances, Kernel
 from omicweave.views.network import Network
 from omicweave.views.order import as_ids, positions
@@ -66,7 +66,7 @@ def renamed(view: View, ids: Iterable[object]) -> View:
 
 def as_view(name: str, given: object) -> View:
     """A view from what a Python user holds: a DataFrame, AnnData or NetworkX graph, or a view."""
-    try:
+    with located(f"View {name!r}"):
         if isinstance(given, pd.DataFrame):
             return _as_table(given)
         if isinstance(given, Tree | Network | Distances | Kernel):
@@ -75,8 +75,6 @@ def as_view(name: str, given: object) -> View:
             return Network.from_networkx(given)
         if hasattr(given, "obs_names") and hasattr(given, "to_df"):
             return _as_table(given.to_df())
-    except InputError as error:
-        raise InputError(f"View {name!r}: {error}") from None
     raise InputError(
         f"View {name!r} is a {type(given).__name__}, which has no IDs to match entities by. Pass a DataFrame "
         "with entities in rows, an AnnData, a NetworkX graph, or a Tree, Network, Distances or Kernel."

@@ -81,7 +81,14 @@ class PairMatrix:
 
 
 class Distances(PairMatrix):
-    """Distances or dissimilarities, which need not be Euclidean."""
+    """Distances or dissimilarities, which need not be Euclidean.
+
+    Examples
+    --------
+    >>> import omicweave as ow
+    >>> ow.Distances([[0, 3], [3, 0]], ["a", "b"]).to_frame()["a"].to_dict()
+    {'a': 0.0, 'b': 3.0}
+    """
 
     noun = "distance matrix"
 
@@ -95,6 +102,13 @@ class Distances(PairMatrix):
 
 
 class Kernel(PairMatrix):
-    """Similarities, of which the positive part is used."""
+    """Similarities, of which the positive part is used.
+
+    Examples
+    --------
+    >>> import omicweave as ow
+    >>> ow.Kernel([[1, 0.5], [0.5, 1]], ["a", "b"])
+    Kernel(2 entities)
+    """
 
     noun = "kernel"

@@ -24,6 +24,12 @@ class Network:
         one direction counts in both, at the shorter length. Loops are ignored.
     ids
         The IDs of the first nodes. Any further nodes are not entities, but paths may cross them.
+
+    Examples
+    --------
+    >>> import omicweave as ow
+    >>> ow.Network([[0, 2, 0], [0, 0, 5], [0, 0, 0]], ["a", "b", "c"]).edges().to_numpy().tolist()
+    [['a', 'b', 2.0], ['b', 'c', 5.0]]
     """
 
     def __init__(self, lengths: Any, ids: Iterable[object]) -> None:

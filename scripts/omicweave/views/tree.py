@@ -27,6 +27,13 @@ class Tree:
         The length of the branch above each node.
     labels
         The leaves' IDs.
+
+    Examples
+    --------
+    >>> import omicweave as ow
+    >>> tree = ow.Tree.from_linkage([[0, 1, 2.0, 2], [2, 3, 6.0, 3]], ["a", "b", "c"])
+    >>> tree.distances()[0].tolist()
+    [0.0, 2.0, 6.0]
     """
 
     def __init__(self, parents: np.ndarray, lengths: np.ndarray, labels: Iterable[object]) -> None:

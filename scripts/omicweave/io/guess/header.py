@@ -1,4 +1,4 @@
-"""Where a sheet has its header and its IDs."""
+"""Which delimiter a sheet has, and where it has its header and its IDs."""
 
 import re
 from collections import Counter
@@ -8,6 +8,7 @@ from omicweave.errors import InputError, some
 from omicweave.io.guess.numbers import MISSING, is_number
 from omicweave.io.tables.rows import Row, Sheet, clean
 
+DELIMITERS = "\t;,| "
 _ENTITY = "sample|patient|subject|case|participant|individual|donor|specimen|cell|cellline|entity|bcrpatient"
 _FEATURE = "gene|feature|probe|probeset|protein|mirna|transcript|metabolite|cpg|otu|variable|hugo|ensembl"
 ENTITY_HEADER = re.compile(f"(?:{_ENTITY})s?(?:id|name|barcode|identifier)?|barcode")
@@ -25,7 +26,7 @@ class Layout:
     names: list[str]
     id_column: int
     first_value: int
-    """Columns before this one, IDs aside, are empty or number the rows."""
+    """Of the columns other than the IDs, this many at the start are empty or number the rows."""
     body: list[Row]
     """The first rows below the header."""
 
@@ -43,10 +44,19 @@ def shape_of(name: str) -> str:
 def names_ids(header: str) -> bool:
     """Whether a column's name says that it holds IDs."""
     patterns = (ENTITY_HEADER, FEATURE_HEADER, _PLAIN_ID_HEADER)
-    return any(pattern.fullmatch(fold(header)) for pattern in patterns) or header[-3:].lower() in (
-        "_id",
-        " id",
-    )
+    return header.lower().endswith(("_id", " id")) or any(known.fullmatch(fold(header)) for known in patterns)
+
+
+def regularity(rows: list[Row], delimiter: str) -> float:
+    """How well a delimiter fits: the rows that it splits alike, a header one cell short included."""
+    widths = [len(row.cells) for row in rows if len(row.cells) > 1]
+    if not widths:
+        return 0
+    width, alike = Counter(widths).most_common(1)[0]
+    first = widths.index(width)
+    alike += first > 0 and widths[first - 1] == width - 1
+    # Names hold spaces and text holds commas, but tabs are there to delimit.
+    return alike * {"\t": 2, " ": 0.4}.get(delimiter, 1)
 
 
 def below_titles(sheet: Sheet) -> list[Row]:
@@ -100,28 +110,28 @@ def header_names(header: Row, body: list[Row]) -> list[str]:
     return names
 
 
-def find_layout(sheet: Sheet, id_column: str | None) -> Layout:
+def find_layout(sheet: Sheet) -> Layout:
     """Find the header and the column of IDs, and refuse a table that lacks either."""
+    id_column = sheet.file.options.id_column
     header, *body = below_titles(sheet)
     if max(len(row.filled) for row in sheet.head) < 2:
         raise InputError(
-            f"{sheet.path}, line {header.line}: {header.filled[0][:60]!r} is a single column. A table needs "
+            f"{sheet.file}, line {header.line}: {header.filled[0][:60]!r} is a single column. A table needs "
             "a column of IDs and columns of values, separated by tabs, commas or semicolons."
         )
     if not body:
-        raise InputError(f"{sheet.path} has a header but no rows. Check that it was saved completely.")
+        raise InputError(f"{sheet.file} has a header but no rows. Check that it was saved completely.")
     names = header_names(header, body)
-    full = [row for row in body if len(row.cells) >= len(names) and row.extent > 1] or body
-    columns = _Columns(full)
-    first = next((place for place in range(len(names)) if names[place] or columns.text(place)), 0)
+    rows = [row for row in body if len(row.cells) >= len(names) and row.extent > 1] or body
+    first = next((place for place in range(len(names)) if names[place] or _column(rows, place)), 0)
     if id_column is None:
-        ids = _find_ids(names, columns, first)
+        ids = _find_ids(names, rows, first)
     else:
-        ids = find_column(names, id_column, sheet.path, "id_column")
-    numbered = ids != first and _numbers_rows(names[first], columns.text(first))
-    layout = Layout(header.line, names, ids, first + numbered, full)
+        ids = find_column(names, id_column, sheet.file, "id_column")
+    numbered = ids != first and _numbers_rows(names[first], _column(rows, first))
+    layout = Layout(header.line, names, ids, first + numbered - (ids < first + numbered), rows)
     if id_column is None:
-        _refuse_absent_names(sheet, layout, columns)
+        _refuse_absent_names(sheet, layout)
     return layout
 
 
@@ -136,17 +146,14 @@ def find_column(names: list[str], wanted: str, path: object, option: str) -> int
     )
 
 
-@dataclass(frozen=True)
-class _Columns:
-    rows: list[Row]
+def _column(rows: list[Row], place: int) -> list[str]:
+    """The filled cells of a column."""
+    return [cell for row in rows if place < len(row.cells) and (cell := row.cells[place].strip())]
 
-    def text(self, place: int) -> list[str]:
-        """The filled cells of a column."""
-        return [cell for row in self.rows if place < len(row.cells) and (cell := row.cells[place].strip())]
 
-    def distinct_words(self, place: int) -> bool:
-        cells = self.text(place)
-        return len(set(cells)) == len(self.rows) and 2 * sum(map(is_number, cells)) < len(cells)
+def _has_distinct_words(rows: list[Row], place: int) -> bool:
+    cells = _column(rows, place)
+    return len(set(cells)) == len(rows) and 2 * sum(map(is_number, cells)) < len(cells)
 
 
 def _numbers_rows(name: str, cells: list[str]) -> bool:
@@ -154,36 +161,37 @@ def _numbers_rows(name: str, cells: list[str]) -> bool:
     return fold(name) in _ROW_NUMBER_HEADERS and counts
 
 
-def _find_ids(names: list[str], columns: _Columns, first: int) -> int:
+def _find_ids(names: list[str], rows: list[Row], first: int) -> int:
     if names_ids(names[first]) or first + 1 >= len(names):
         return first
-    numbered = _numbers_rows(names[first], columns.text(first))
-    if numbered and (names_ids(names[first + 1]) or columns.distinct_words(first + 1)):
+    numbered = _numbers_rows(names[first], _column(rows, first))
+    if numbered and (names_ids(names[first + 1]) or _has_distinct_words(rows, first + 1)):
         return first + 1
-    if not numbered and columns.distinct_words(first):
+    if not numbered and _has_distinct_words(rows, first):
         return first
     named = [
         place
         for place in range(first + 1, len(names))
-        if names_ids(names[place]) and len(set(columns.text(place))) == len(columns.rows)
+        if names_ids(names[place]) and len(set(_column(rows, place))) == len(rows)
     ]
     if named:
         return min(named, key=lambda place: fold(names[place]) not in ("id", "sampleid"))
     return first
 
 
-def _refuse_absent_names(sheet: Sheet, layout: Layout, columns: _Columns) -> None:
-    corner, ids = layout.names[layout.id_column], columns.text(layout.id_column)
+def _refuse_absent_names(sheet: Sheet, layout: Layout) -> None:
+    rows = layout.body
+    corner, ids = layout.names[layout.id_column], _column(rows, layout.id_column)
     if not corner or names_ids(corner):
         return
-    values = [place for place in range(layout.first_value, len(layout.names)) if place != layout.id_column]
+    values = [place for place in range(len(layout.names)) if place != layout.id_column][layout.first_value :]
     like_data = [
-        is_number(layout.names[place]) or layout.names[place] in columns.text(place) for place in values[:50]
+        is_number(layout.names[place]) or layout.names[place] in _column(rows, place) for place in values[:50]
     ]
     in_series = Counter(map(shape_of, ids))[shape_of(corner)] > len(ids) / 2
     if 2 * sum(like_data) > len(like_data) or in_series:
         raise InputError(
-            f"{sheet.path}, line {layout.line}: the first row ({some(layout.names, 3)}) looks like values. "
+            f"{sheet.file}, line {layout.line}: the first row ({some(layout.names, 3)}) looks like values. "
             "Add a header row that names the columns or, if this is the header, name its first cell id."
         )
     if all(is_number(cell) or cell.lower() in MISSING for cell in ids):
@@ -191,7 +199,7 @@ def _refuse_absent_names(sheet: Sheet, layout: Layout, columns: _Columns) -> Non
         in_series = len(values) > 0 and shape_of(corner) == shape_of(layout.names[values[0]])
         if repeats or in_series or not all(cell.isdigit() for cell in ids):
             raise InputError(
-                f"{sheet.path}, line {layout.body[0].line}: the first column, {corner!r}, holds values "
+                f"{sheet.file}, line {layout.body[0].line}: the first column, {corner!r}, holds values "
                 f"({some(ids[:3])}) where IDs are expected. Add a first column of IDs, or name it with "
                 "id_column."
             )

@@ -3,6 +3,10 @@
 import math
 import re
 
+import numpy as np
+import pyarrow
+from pyarrow import compute
+
 from omicweave.errors import InputError
 from omicweave.io.tables.rows import Row, Sheet
 
@@ -13,6 +17,7 @@ MISSING = frozenset(
 # These mean "missing" among numbers, but may be real categories (no treatment, minus strand).
 MISSING_AMONG_NUMBERS = frozenset({"none", "-", "–", "—", ".", "?", "missing", "unknown"})
 
+_PLAIN_NUMBER = r"^-?\d+(\.\d*)?([eE][-+]?\d\d?)?$"
 _OTHER_MARK = {".": ",", ",": "."}
 _MARK = re.compile("[.,]")
 _EITHER = re.compile(r"[-+−]?[1-9]\d{0,2}([.,])\d{3}")
@@ -47,6 +52,27 @@ def to_number(cell: str, decimal: str = ".", stated: bool = False) -> float | No
     return None
 
 
+def to_numbers(cells: pyarrow.Array, decimal: str, stated: bool) -> tuple[np.ndarray, np.ndarray]:
+    """`to_number` for many cells: the numbers, with NaN for words, and the places of the words."""
+    tried = ~np.asarray(compute.is_in(cells, pyarrow.array(["", "NA"])))
+    plain, numbers = cells.filter(tried), np.full(len(cells), np.nan)
+    if decimal == ",":  # a point must then not pass for the decimal mark
+        plain = compute.replace_substring(compute.replace_substring(plain, ".", "'"), ",", ".")
+    try:
+        plain[:1000].cast("float64")  # fails early, since each cell that fails is slow
+        numbers[tried] = plain.cast("float64")
+    except pyarrow.ArrowInvalid:
+        plain = compute.ascii_trim_whitespace(plain)
+        fits = np.asarray(compute.match_substring_regex(plain, _PLAIN_NUMBER))
+        numbers[np.flatnonzero(tried)[fits]] = plain.filter(fits).cast("float64")
+    # Python takes a second look at each distinct cell that Arrow did not read as a finite number.
+    rest = np.flatnonzero(~np.isfinite(numbers))
+    coded = cells.take(rest).dictionary_encode()
+    read = [to_number(cell, decimal, stated) for cell in coded.dictionary.to_pylist()]
+    numbers[rest] = np.array(read, dtype=float)[coded.indices]
+    return numbers, rest[np.array([number is None for number in read], dtype=bool)[coded.indices]]
+
+
 def is_number(cell: str) -> bool:
     """Whether a cell holds a finite number, with either decimal mark."""
     value = to_number(cell, "," if "," in cell else ".")
@@ -55,6 +81,8 @@ def is_number(cell: str) -> bool:
 
 def decimal_mark(sheet: Sheet, rows: list[Row]) -> str:
     """The decimal mark of some rows of values. One that may group thousands (1.234) proves nothing."""
+    if stated := sheet.file.options.decimal:
+        return stated
     unclear: dict[str, tuple[int, int, str]] = {}
     for line, cells in rows:
         if not _MARK.search("".join(cells)):
@@ -69,7 +97,7 @@ def decimal_mark(sheet: Sheet, rows: list[Row]) -> str:
         beside_whole = any(cells[column].strip().isdigit() for _, cells in rows if column < len(cells))
         if beside_whole or (mark == ",") != (sheet.delimiter == ";"):
             raise InputError(
-                f"{sheet.path}, line {line}: the mark in {cell!r} may stand for decimals or for thousands. "
+                f"{sheet.file}, line {line}: the mark in {cell!r} may stand for decimals or for thousands. "
                 "Save the file without thousands separators, or set the view's decimal to '.' or ','."
             )
     return next(iter(unclear), ".")

@@ -106,7 +106,7 @@ def _first_side(name: str, tables: Mapping[str, _Sides], strict: bool) -> str:
     if not strict:
         return "columns"
     raise InputError(
-        f"{own.grid.path} seems to have features in its rows ({some(own.grid.rows, 2)}) and samples in its "
+        f"{own.grid.file} seems to have features in its rows ({some(own.grid.rows, 2)}) and samples in its "
         f"columns ({some(own.grid.columns, 2)}). Set entities: columns for view {name!r} to study the "
         "columns, or entities: rows to study the rows."
     )

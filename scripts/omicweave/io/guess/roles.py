@@ -1,18 +1,12 @@
-"""The files that a config is drafted from, and which of them are annotations."""
+"""What a table is for, as a view or an annotation, and which transform suits a view."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
-from omicweave.io.files import expand, format_of, without_gz
 from omicweave.io.guess.endpoints import end_points, names_outcome, overall_columns
 from omicweave.io.guess.numbers import BOUND
-from omicweave.io.tables.containers import modalities
 from omicweave.io.tables.grid import Grid
-from omicweave.io.tables.rows import sheet_names
 from omicweave.views.checks import MOST_CODES
 
 _ROLE_WORDS = {
@@ -22,51 +16,12 @@ _ROLE_WORDS = {
 }
 _MOST_ANNOTATION_COLUMNS = 30
 _VERY_NARROW = 4
+_FEWEST_COUNT_FEATURES = 20
 
 
-@dataclass
-class Entry:
-    """One file, sheet or modality, and the lines that will describe it."""
-
-    name: str
-    path: Path
-    options: dict[str, str] = field(default_factory=dict)
-    lines: list[str] = field(default_factory=list)
-    grid: Grid | None = None
-    ids: Sequence[str] = ()
-    views: int = 1
-
-
-def entries_of(paths: Iterable[str | Path]) -> Iterator[Entry]:
-    """An entry, under a name of its own, for each file, sheet or modality of some files or folders."""
-    files: list[Path] = []
-    for path in map(Path, paths):
-        inside = sorted(path.iterdir()) if path.is_dir() else None
-        files += (
-            expand(path)
-            if inside is None
-            else [file for file in inside if file.is_file() and file.name[0] not in ".~"]
-        )
-    taken: set[str] = set()
-    for file in dict.fromkeys(files):
-        form, stem = format_of(file), without_gz(file).stem
-        parts = sheet_names(file) if form == "excel" else modalities(file) if form == "h5mu" else []
-        key = "sheet" if form == "excel" else "modality"
-        for wanted, options in [(part, {key: part}) for part in parts] if len(parts) > 1 else [(stem, {})]:
-            name, number = wanted, 1
-            while name in taken:
-                number += 1
-                name = f"{wanted}-{number}"
-            taken.add(name)
-            yield Entry(name, file, options)
-
-
-def roles_of(entry: Entry) -> list[str]:
+def roles_of(grid: Grid) -> list[str]:
     """The annotations that a table gives, going by its name and its columns; none if it is a view."""
-    grid = entry.grid
-    if grid is None:
-        return []
-    named = _named_role(entry)
+    named = _named_role(grid)
     texts, width = grid.words["column"].nunique(), len(grid.columns)
     narrow = width <= _MOST_ANNOTATION_COLUMNS
     if not narrow and not (named and texts):
@@ -80,7 +35,7 @@ def roles_of(entry: Entry) -> list[str]:
     coded = width <= _VERY_NARROW and any(map(_is_coded, grid.numbers.T))
     if texts == width or (coded and width == 1):
         return ["labels"]
-    if named or coded or holds_outcome(entry):
+    if named or coded or holds_outcome(grid):
         return ["clinical"]
     # Neither gene names beside many samples nor an assay's bounds make a table clinical.
     words = grid.words.loc[[not BOUND.fullmatch(text) for text in grid.words["text"]]]
@@ -92,26 +47,24 @@ def outcome_columns(grid: Grid) -> list[str]:
     return [name for name in grid.columns if names_outcome(name, bare=len(grid.columns) <= _VERY_NARROW)]
 
 
-def holds_outcome(entry: Entry) -> bool:
+def holds_outcome(grid: Grid) -> bool:
     """Whether a table's columns are named like outcomes, or it is very narrow and so named itself."""
-    if entry.grid is None:
-        return False
-    named = any(names_outcome(word, bare=True) for word in _words(entry))
-    return bool(outcome_columns(entry.grid)) or (named and len(entry.grid.columns) <= _VERY_NARROW)
+    named = any(names_outcome(word, bare=True) for word in _words(grid))
+    return bool(outcome_columns(grid)) or (named and len(grid.columns) <= _VERY_NARROW)
 
 
-def precedence(role: str, entry: Entry) -> tuple[bool, bool]:
+def precedence(role: str, grid: Grid) -> tuple[bool, bool]:
     """Sorts the files of a role: overall survival comes first, then a file that is named for the role."""
-    overall = role == "survival" and entry.grid is not None and overall_columns(entry.grid.columns.tolist())
-    return not overall, _named_role(entry) != [role]
+    overall = role == "survival" and overall_columns(grid.columns.tolist())
+    return not overall, _named_role(grid) != [role]
 
 
-def _words(entry: Entry) -> set[str]:
-    return set(re.findall("[a-z]+", entry.name.casefold()))
+def _words(grid: Grid) -> set[str]:
+    return set(re.findall("[a-z]+", grid.file.name.casefold()))
 
 
-def _named_role(entry: Entry) -> list[str]:
-    return [role for role, own in _ROLE_WORDS.items() if own & _words(entry)][:1]
+def _named_role(grid: Grid) -> list[str]:
+    return [role for role, own in _ROLE_WORDS.items() if own & _words(grid)][:1]
 
 
 def _is_coded(column: np.ndarray) -> bool:
@@ -119,3 +72,17 @@ def _is_coded(column: np.ndarray) -> bool:
     values = column[np.isfinite(column)]
     codes = np.unique(values)
     return 2 <= len(codes) <= min(MOST_CODES, len(values) / 2) and not (codes % 1).any()
+
+
+def suitable_transform(numbers: np.ndarray) -> str | None:
+    """The transform for sparse counts, for other counts or for skewed values; None for anything else."""
+    values = numbers[:: max(numbers.size // 1_000_000, 1)]
+    values = values[np.isfinite(values)]
+    if numbers.shape[1] < _FEWEST_COUNT_FEATURES or not values.any() or values.min() < 0:
+        return None
+    whole, largest, typical = not (values % 1).any(), values.max(), np.median(values[values > 0])
+    if whole and largest > 20 and (values == 0).mean() > 0.7:
+        return "log_library"
+    if whole and largest > max(100, 5 * typical):
+        return "vst"
+    return "log2" if largest > max(100, 20 * typical) else None

@@ -11,28 +11,25 @@ from omicweave.errors import InputError, some
 from omicweave.io.guess.header import find_column, fold, names_ids
 from omicweave.io.guess.numbers import BOUND, MISSING_AMONG_NUMBERS, NUMBER_LIKE
 from omicweave.io.tables.grid import Grid
-from omicweave.ledger import Ledger
 from omicweave.views.checks import MOST_CODES, distinct_features, is_name_column
 
 # Columns that describe the features of a features x samples table, as featureCounts and Firehose write them.
 _FEATURE_NOTES = {"chr", "chromosome", "start", "end", "strand", "length", "entrezgeneid", "description"}
 
 
-def to_table(
-    grid: Grid, entities: str, categorical: Collection[str], name: str, ledger: Ledger
-) -> pd.DataFrame:
+def to_table(grid: Grid, entities: str) -> pd.DataFrame:
     """The grid as a view, with entities in rows."""
     if entities == "columns":
-        grid = _without_feature_notes(grid.turn(), name, ledger)
-    table = typed_columns(grid, categorical, name, ledger)
+        grid = _without_feature_notes(grid.turn())
+    table = typed_columns(grid, grid.file.options.categorical)
     texts = table.iloc[:, np.unique(grid.words["column"])].select_dtypes("category")
     if names := [feature for feature, column in texts.items() if is_name_column(column)]:
-        ledger.add(name, "feature", names, "it has a different text for each entity")
+        grid.file.note("feature", names, "it has a different text for each entity")
         table = table.drop(columns=names)
     return table
 
 
-def _without_feature_notes(grid: Grid, name: str, ledger: Ledger) -> Grid:
+def _without_feature_notes(grid: Grid) -> Grid:
     """Leave out gene names and the like, which stood as columns beside the entities."""
     words = np.bincount(grid.words["row"], minlength=len(grid.rows))
     notes = np.zeros(len(grid.rows), dtype=bool)
@@ -40,7 +37,7 @@ def _without_feature_notes(grid: Grid, name: str, ledger: Ledger) -> Grid:
         notes[words > 0] = np.isnan(grid.numbers[words > 0]).mean(axis=1) > 0.9
     leading = [names_ids(row) or fold(row) in _FEATURE_NOTES for row in grid.rows[:10]]
     notes[: len(leading)] |= np.logical_and.accumulate(leading | notes[: len(leading)])
-    ledger.add(name, "column", grid.rows[notes], "it describes the features, and is not an entity")
+    grid.file.note("column", grid.rows[notes], "it describes the features, and is not an entity")
     return grid.with_rows(~notes)
 
 
@@ -54,7 +51,7 @@ def refuse_repeated_ids(grid: Grid) -> None:
     else:
         where = "lines " + " and ".join(map(str, grid.lines[grid.rows == repeats[0]][:2]))
     raise InputError(
-        f"{grid.path}, {where}: the ID {repeats[0]!r} is repeated (duplicates: {some(repeats)}). Remove or "
+        f"{grid.file}, {where}: the ID {repeats[0]!r} is repeated (duplicates: {some(repeats)}). Remove or "
         "merge the repeats. If these are not the IDs, set id_column or entities; for an edge list, set "
         "kind: network."
     )
@@ -70,9 +67,7 @@ def refuse_infinite(grid: Grid) -> None:
         )
 
 
-def typed_columns(
-    grid: Grid, categorical: Collection[str], name: str, ledger: Ledger, *, codes: bool = False
-) -> pd.DataFrame:
+def typed_columns(grid: Grid, categorical: Collection[str], *, codes: bool = False) -> pd.DataFrame:
     """Each column as numbers or as categories; a stray word among numbers is refused.
 
     With `codes`, a few whole numbers beside words (grades 1, 2, 3 and X) are categories.
@@ -81,7 +76,7 @@ def typed_columns(
     refuse_infinite(grid)
     names = grid.columns.tolist()
     declared = {
-        find_column(names, feature, grid.path, "categorical") for feature in (*categorical, *grid.categorical)
+        find_column(names, feature, grid.file, "categorical") for feature in (*categorical, *grid.categorical)
     }
     grid = _without_dashes(grid, declared)
     categories = {}
@@ -100,7 +95,7 @@ def typed_columns(
     if categories:
         table = pd.concat([table.drop(columns=list(categories)), pd.DataFrame(categories, index=ids)], axis=1)
         table = table.sort_index(axis=1)
-    table.columns = distinct_features(name, names, ledger)
+    table.columns = distinct_features(grid.file.name, names, grid.file.ledger)
     return table
 
 
@@ -118,12 +113,8 @@ def _refuse_strays(grid: Grid, column: int, words: pd.DataFrame, codes: bool) ->
     numbers = grid.numbers[:, column]
     numbers = numbers[~np.isnan(numbers)]
     distinct, texts = np.unique(numbers), words["text"].unique()
-    if (
-        codes
-        and len(distinct) <= MOST_CODES
-        and 2 * len(distinct) < len(numbers)
-        and not (distinct % 1).any()
-    ):
+    few = len(distinct) <= MOST_CODES and 2 * len(distinct) < len(numbers)
+    if codes and few and not (distinct % 1).any():
         return
     number_like = [text for text in texts if NUMBER_LIKE.fullmatch(text)]
     strays = [text for text in texts if text.casefold() not in MISSING_AMONG_NUMBERS]

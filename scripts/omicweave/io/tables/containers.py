@@ -1,47 +1,51 @@
 """Formats that keep their own types: Parquet, .h5ad and .h5mu."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+import pyarrow
 
 from omicweave.errors import InputError, some
 from omicweave.io.files import format_of, reading
 from omicweave.io.guess.header import find_column, names_ids
 from omicweave.io.guess.numbers import to_number
-from omicweave.io.options import Options
-from omicweave.io.tables.grid import Grid, Word, word_table
-from omicweave.limits import require_memory
+from omicweave.io.options import InputFile
+from omicweave.io.tables.grid import Grid, word_table
+from omicweave.limits import require_room
 from omicweave.views.order import natural
 
 if TYPE_CHECKING:
+    import h5py
     from anndata import AnnData
 
 
-def parquet_grid(path: Path, options: Options) -> Grid:
+def read_parquet(file: InputFile) -> Grid:
     """A Parquet file, whose IDs are its index or, failing that, a column."""
-    import pyarrow
     from pyarrow import parquet
 
-    with reading(path, "Parquet", pyarrow.ArrowException), parquet.ParquetFile(path) as file:
-        cells = file.metadata.num_rows * file.metadata.num_columns
-        require_memory(16 * cells, f"Reading {path}", "Keep fewer features or entities.")
-        frame = file.read().to_pandas()
+    options = file.options
+    with reading(file.path, "Parquet", pyarrow.ArrowException), parquet.ParquetFile(file.path) as stored:
+        require_room(24 * stored.metadata.num_rows * stored.metadata.num_columns, file)
+        # Each of Arrow's threads would take its share of a cap on address space.
+        frame = stored.read(use_threads=False).to_pandas(use_threads=False)
     pyarrow.default_memory_pool().release_unused()  # or Arrow keeps as much again as the table takes
     if frame.empty:
-        raise InputError(f"{path} is empty. Check that it was saved completely.")
+        raise InputError(f"{file} is empty. Check that it was saved completely.")
     frame.columns = names = [str(column) for column in frame.columns]
     if options.id_column is not None:
-        frame = frame.set_index(names[find_column(names, options.id_column, path, "id_column")])
+        frame = frame.set_index(names[find_column(names, options.id_column, file, "id_column")])
     elif frame.index.name is None and pd.api.types.is_integer_dtype(frame.index):
         first = next((name for name in names if names_ids(name) and frame[name].is_unique), names[0])
         if not names_ids(first) and pd.api.types.is_numeric_dtype(frame[first]):
-            raise InputError(f"{path} has no column of IDs. Add one as the first, or name it with id_column.")
+            raise InputError(f"{file} has no column of IDs. Add one as the first, or name it with id_column.")
         frame = frame.set_index(first)
     numeric = np.array([dtype.kind in "fiub" for dtype in frame.dtypes], dtype=bool)
-    words: list[Word] = []
+    words = []
     if numeric.all():
         numbers = frame.to_numpy(dtype=np.float64, na_value=np.nan)
     else:
@@ -57,27 +61,37 @@ def parquet_grid(path: Path, options: Options) -> Grid:
     rows = pd.Index([str(id_) for id_ in frame.index], dtype=object)
     corner, lines = str(frame.index.name or ""), np.arange(len(rows)) + 1
     return Grid(
-        path, corner, rows, frame.columns, numbers, word_table(words, options), lines, False, declared
+        file, corner, rows, frame.columns, numbers, word_table(words, options), lines, False, declared
     )
+
+
+@contextmanager
+def _hdf5(path: Path, what: str) -> Iterator["h5py.File"]:
+    import h5py
+
+    # The file is only read, and the file systems of clusters often have no locks.
+    with reading(path, what, KeyError, ValueError), h5py.File(path, locking=False) as file:
+        yield file
 
 
 def modalities(path: Path) -> list[str]:
     """The modalities of an .h5mu file."""
-    import h5py
-
-    with reading(path, "MuData", KeyError), h5py.File(path) as file:
+    with _hdf5(path, "MuData") as file:
         return natural(file["mod"])
 
 
-def read_cells(path: str | Path, *, layer: str | None = None, modality: str | None = None) -> "AnnData":
+def read_cells(
+    path: str | Path, *, layer: str | None = None, modality: str | None = None, dense: bool = False
+) -> "AnnData":
     """Read the matrix, ``obs`` and ``var`` of an .h5ad file, or of one modality of an .h5mu file.
 
     Parameters
     ----------
     layer
-        The layer to take as ``X``; ``"raw"`` takes ``raw.X``. A sparse matrix stays sparse.
+        The layer to take as ``X``; ``"raw"`` takes ``raw.X``.
+    dense
+        Give ``X`` as an array of doubles; otherwise a sparse matrix stays sparse.
     """
-    import h5py
     from anndata import AnnData
     from anndata.io import read_elem
 
@@ -89,8 +103,8 @@ def read_cells(path: str | Path, *, layer: str | None = None, modality: str | No
         modality = present[0] if modality is None and len(present) == 1 else modality
         if modality not in present:
             raise InputError(f"{path} needs modality set to one of {some(present, 20)}.")
-    with reading(path, "AnnData", KeyError, ValueError), h5py.File(path) as file, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # repeated names are reported where they matter
+    # AnnData warns of repeated names, which are reported where they matter.
+    with _hdf5(path, "AnnData") as file, warnings.catch_warnings(action="ignore"):
         root = file["mod"][modality] if format_of(path) == "h5mu" else file
         matrices = {key: f"layers/{key}" for key in root.get("layers", ())}
         if "raw/X" in root:
@@ -101,19 +115,33 @@ def read_cells(path: str | Path, *, layer: str | None = None, modality: str | No
                 f"{path} has no {'matrix X' if layer is None else f'layer {layer!r}'}. "
                 f"Set layer to one of those it has: {some(matrices, 20) or 'none'}."
             )
-        features = read_elem(root["raw/var" if key == "raw/X" else "var"])
-        return AnnData(read_elem(root[key]), obs=read_elem(root["obs"]), var=features)
+        obs, var = read_elem(root["obs"]), read_elem(root["raw/var" if key == "raw/X" else "var"])
+        is_sparse = not hasattr(root[key], "shape")
+        size = sum(array.nbytes for array in root[key].values()) if is_sparse else root[key].nbytes
+        if not dense:
+            require_room(size, path)
+            return AnnData(read_elem(root[key]), obs=obs, var=var)
+        require_room(
+            size * (1 + is_sparse) + 9 * len(obs) * len(var),
+            f"{path} as a table of {len(obs):,} x {len(var):,}",
+            "Keep only its variable features, or use split_by, which keeps it sparse.",
+        )
+        matrix = read_elem(root[key]).astype(np.float64, copy=False)
+        return AnnData(matrix.toarray() if is_sparse else matrix, obs=obs, var=var)
 
 
-def cells_grid(path: Path, layer: str | None, modality: str | None, options: Options) -> Grid:
-    """The matrix of an .h5ad file or a modality, made dense."""
-    cells = read_cells(path, layer=layer, modality=modality)
-    require_memory(
-        12 * cells.n_obs * cells.n_vars,
-        f"Reading {path} as a table of {cells.n_obs:,} x {cells.n_vars:,}",
-        "Keep only its variable features, or use split_by, which keeps it sparse.",
-    )
-    matrix = cells.X.astype(np.float64)
-    numbers = matrix.toarray() if hasattr(matrix, "toarray") else matrix
-    rows, columns = (pd.Index(list(names), dtype=object) for names in (cells.obs_names, cells.var_names))
-    return Grid(path, "cell", rows, columns, numbers, word_table([], options), np.arange(len(rows)) + 1)
+def read_anndata(file: InputFile) -> dict[str, Grid]:
+    """The matrix of an .h5ad file, or of each modality of an .h5mu file."""
+    options, grids = file.options, {}
+    is_mudata = format_of(file.path) == "h5mu"
+    parts = modalities(file.path) if is_mudata and options.modality is None else [options.modality or ""]
+    for modality in parts:
+        cells = read_cells(file.path, layer=options.layer, modality=modality, dense=True)
+        rows, columns = (pd.Index(list(names), dtype=object) for names in (cells.obs_names, cells.var_names))
+        part, words, lines = (
+            file.part(modality, len(parts)),
+            word_table([], options),
+            np.arange(len(rows)) + 1,
+        )
+        grids[part.name] = Grid(part, "cell", rows, columns, cells.X, words, lines, usual_side="rows")
+    return grids

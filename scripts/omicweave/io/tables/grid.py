@@ -1,33 +1,28 @@
 """A file of named rows and columns, before it is known what they mean."""
 
-import math
 from array import array
 from dataclasses import dataclass, replace
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from omicweave.errors import InputError
 from omicweave.io.guess.header import TOTALS, Layout, find_layout
-from omicweave.io.guess.numbers import MISSING, decimal_mark, to_number
-from omicweave.io.options import Options
-from omicweave.io.tables.rows import Row, Sheet, clean, end_of_line
-from omicweave.ledger import Ledger
+from omicweave.io.guess.numbers import MISSING, decimal_mark, to_number, to_numbers
+from omicweave.io.options import InputFile, Options
+from omicweave.io.tables.rows import Row, Sheet, clean
+from omicweave.limits import require_room
 
-# Below this size, loading the compiled reader takes longer than it saves.
-COMPILED_FROM_BYTES = 2**21
-
-
-Word = tuple[int, int, str]
-_Body = tuple[np.ndarray, np.ndarray, list[Word]]
+# The most that a cell takes until its table is finished.
+_NUMBER_BYTES, _WORD_BYTES = 10, 120
 
 
 @dataclass(frozen=True)
 class Grid:
     """Cells under row and column names."""
 
-    path: Path
+    file: InputFile
     corner: str
     """The name above the row names."""
     rows: pd.Index
@@ -41,26 +36,25 @@ class Grid:
     turned: bool = False
     categorical: tuple[str, ...] = ()
     """Columns that the file itself declares to be categories."""
+    usual_side: str | None = None
+    """Where the format has its entities, if it says."""
+
+    @property
+    def side(self) -> str | None:
+        """Whether the entities are ``"rows"`` or ``"columns"``; None if that is in doubt."""
+        return self.file.options.entities or self.usual_side
 
     def place(self, row: int, column: int) -> str:
         """Where a cell stands in the file, for a message."""
         if self.turned:
             return self.turn().place(column, row)
-        return f"{self.path}, line {self.lines[row]} ({self.rows[row]!r}), column {self.columns[column]!r}"
+        return f"{self.file}, line {self.lines[row]} ({self.rows[row]!r}), column {self.columns[column]!r}"
 
     def turn(self) -> "Grid":
         """The grid with rows and columns exchanged."""
         words = self.words.rename(columns={"row": "column", "column": "row"})
-        return Grid(
-            self.path,
-            self.corner,
-            self.columns,
-            self.rows,
-            self.numbers.T,
-            words,
-            self.lines,
-            not self.turned,
-        )
+        sides = self.columns, self.rows
+        return Grid(self.file, self.corner, *sides, self.numbers.T, words, self.lines, not self.turned)
 
     def with_rows(self, kept: np.ndarray) -> "Grid":
         """The grid of the rows that a mask keeps."""
@@ -87,134 +81,91 @@ class Grid:
         return blank
 
 
-def word_table(words: list[Word], options: Options) -> pd.DataFrame:
+def word_table(words: Any, options: Options) -> pd.DataFrame:
     """Cells of text as a table, without those that mean "missing"."""
-    table = pd.DataFrame(words, columns=["row", "column", "text"], dtype=object)
-    table = table.astype({"row": np.int64, "column": np.int64})
+    types = {"row": np.int64, "column": np.int64, "text": object}
+    table = pd.DataFrame(words, columns=list(types)).astype(types)
     missing = MISSING | {word.casefold() for word in options.missing_values}
     return table[~table["text"].isin([text for text in table["text"].unique() if text.casefold() in missing])]
 
 
-def read_grid(sheet: Sheet, options: Options, name: str, ledger: Ledger, *, as_text: bool = False) -> Grid:
+def read_grid(sheet: Sheet, *, as_text: bool = False) -> Grid:
     """Read a sheet's table. With `as_text`, no cell is taken as a number."""
-    layout = find_layout(sheet, options.id_column)
+    file, layout = sheet.file, find_layout(sheet)
     titles = [row.filled[0][:80] for row in sheet.head if row.line < layout.line]
-    ledger.add(name, "line", titles, "a title or comment above the header", action="skipped")
-    values = [
-        Row(line, cells[: layout.id_column] + cells[layout.id_column + 1 :]) for line, cells in layout.body
-    ]
-    decimal = None if as_text else options.decimal or decimal_mark(sheet, values)
-    scanned = _scanned(sheet, layout, decimal) if decimal else None
-    numbers, lines, found = scanned or _parsed(sheet, layout, decimal)
-    ids, words = [""] * len(numbers), []
-    for row, column, text in found:
-        if column == layout.id_column:
-            ids[row] = clean(text)
-        elif decimal and (number := to_number(text, decimal, options.decimal is not None)) is not None:
-            numbers[row, column] = number
-        else:
-            words.append((row, column, clean(text)))
-    for word in options.missing_values:
+    file.note("line", titles, "a title or comment above the header", action="skipped")
+    at = layout.id_column
+    values = [Row(line, cells[:at] + cells[at + 1 :]) for line, cells in layout.body]
+    grid = _read_body(sheet, layout, None if as_text else decimal_mark(sheet, values))
+    for word in file.options.missing_values:
         if (number := to_number(word)) is not None:
-            numbers[numbers == number] = np.nan
-    rows, columns = pd.Index(ids, dtype=object), pd.Index(layout.names, dtype=object)
-    grid = Grid(
-        sheet.path, columns[layout.id_column], rows, columns, numbers, word_table(words, options), lines
-    )
-    places = np.arange(len(columns))
-    grid = grid.with_columns((places >= layout.first_value) & (places != layout.id_column))
-    return _without_margins(grid, layout, name, ledger)
+            grid.numbers[grid.numbers == number] = np.nan
+    return _without_margins(grid.with_columns(np.arange(len(grid.columns)) >= layout.first_value), layout)
 
 
-def _scanned(sheet: Sheet, layout: Layout, decimal: str) -> _Body | None:
-    data = sheet.content
-    if not isinstance(data, bytes) or len(data) < COMPILED_FROM_BYTES:
-        return None
-    from omicweave.io.tables.scan import scan
+def _read_body(sheet: Sheet, layout: Layout, decimal: str | None) -> Grid:
+    """All cells below the header, as numbers if they have a `decimal` mark."""
+    file, width, at = sheet.file, len(layout.names), layout.id_column
 
-    body = scan(
-        data, end_of_line(data, layout.line), len(layout.names), layout.id_column, sheet.delimiter, decimal
-    )
-    if body is None:
-        return None
-    numbers, lines, spans = body
-    try:
-        words = [
-            (row, column, _unquoted(data[start:end].decode())) for row, column, start, end in spans.tolist()
-        ]
-    except UnicodeDecodeError:
-        return None
-    return numbers, lines + layout.line, words
+    def check(row: Row) -> bool:
+        # A short row of one cell is a footnote, which is dropped later for having no values.
+        if row.extent > width or (len(row.cells) < width and len(row.filled) > 1):
+            raise InputError(
+                f"{file}, line {row.line} ({row.filled[0][:40]!r}) has "
+                f"{max(row.extent, min(len(row.cells), width))} cells, and the header on line {layout.line} "
+                f"has {width}. Give each row a cell for each column (NA if missing), and put double quotes "
+                "around cells that hold the delimiter."
+            )
+        return True
 
-
-def _unquoted(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if cell[0] == '"' else cell
-
-
-def _parsed(sheet: Sheet, layout: Layout, decimal: str | None) -> _Body:
-    """The rows one at a time, which serves small files and names the fault in irregular ones."""
-    width, numbers, lines = len(layout.names), array("d"), []
-    words: list[Word] = []
-    for index, row in enumerate(sheet.rows(after=layout.line)):
-        cells = row.cells
-        if len(cells) != width:
-            if row.extent > width or (len(cells) < width and len(row.filled) > 1):
-                count = max(row.extent, min(len(cells), width))
-                raise InputError(
-                    f"{sheet.path}, line {row.line} ({row.filled[0][:40]!r}) has {count} cells, and the "
-                    f"header on line {layout.line} has {width}. Give each row a cell for each column (NA if "
-                    "missing), and put double quotes around cells that hold the delimiter."
-                )
-            cells = (cells + [""] * width)[:width]
-        words.append((index, layout.id_column, cells[layout.id_column]))
-        cells = [*cells[: layout.id_column], "nan", *cells[layout.id_column + 1 :]]
-        values = _plain_numbers(cells, decimal)
-        if values is None:
-            read = [to_number(cell, decimal) if decimal else None for cell in cells]
-            words += [
-                (index, place, cells[place])
-                for place, value in enumerate(read)
-                if value is None and place != layout.id_column
-            ]
-            values = [math.nan if value is None else value for value in read]
-        numbers.fromlist(values)
-        lines.append(row.line)
-    return np.frombuffer(numbers).reshape(-1, width), np.array(lines), words
+    ids: list[str] = []
+    numbers, lines, words = array("d"), [], []
+    for own_lines, cells in sheet.blocks(layout.line, width, check):
+        is_id = np.tile(np.arange(width) == at, len(own_lines))
+        values = cells.filter(~is_id)
+        if decimal:
+            own_numbers, places = to_numbers(values, decimal, file.options.decimal is not None)
+        else:
+            own_numbers, places = np.full(len(values), np.nan), np.arange(len(values))
+        texts = values.take(places).dictionary_encode()
+        cleaned = np.array(list(map(clean, texts.dictionary.to_pylist())), dtype=object)
+        rows, columns = np.divmod(places, width - 1)
+        found = {"row": len(ids) + rows, "column": columns, "text": cleaned[texts.indices]}
+        words.append(word_table(found, file.options))
+        if not ids:  # the first block shows what the rest will take
+            size = _NUMBER_BYTES * len(values) + _WORD_BYTES * len(words[0])
+            require_room(size * sheet.height / max(len(own_lines), 1), file)
+        ids += map(clean, cells.filter(is_id).to_pylist())
+        numbers.frombytes(own_numbers.tobytes())
+        lines.append(own_lines)
+    sides = pd.Index(ids, dtype=object), pd.Index(layout.names, dtype=object).delete(at)
+    matrix = np.frombuffer(numbers).reshape(len(ids), width - 1)
+    return Grid(file, layout.names[at], *sides, matrix, pd.concat(words), np.concatenate(lines))
 
 
-def _plain_numbers(cells: list[str], decimal: str | None) -> list[float] | None:
-    joined = "\0".join(cells)
-    if decimal is None or "_" in joined or (decimal == "," and "." in joined):
-        return None
-    try:
-        return list(map(float, cells if decimal == "." else joined.replace(",", ".").split("\0")))
-    except ValueError:
-        return None
-
-
-def _without_margins(grid: Grid, layout: Layout, name: str, ledger: Ledger) -> Grid:
+def _without_margins(grid: Grid, layout: Layout) -> Grid:
     """The grid without empty columns, notes and a last row of totals; all that is left has a name."""
     grid = grid.with_columns(~grid.turn().blank_rows(grid.columns == ""))
     if len(grid.columns) == 0:
-        raise InputError(f"{grid.path} has IDs but no values. Add at least one named column of values.")
+        raise InputError(f"{grid.file} has IDs but no values. Add at least one named column of values.")
     if (grid.columns == "").any():
         place = (grid.columns == "").argmax()
         raise InputError(
-            f"{grid.path}, line {layout.line}: the column after "
+            f"{grid.file}, line {layout.line}: the column after "
             f"{grid.columns[place - 1] if place else grid.corner!r} has values but no name. Name it in the "
             "header, or remove it."
         )
     blank = grid.blank_rows(np.isnan(grid.numbers[:, 0]))
-    ledger.add(name, "row", filter(None, grid.rows[blank]), "it has no values")
+    grid.file.note("row", filter(None, grid.rows[blank]), "it has no values")
     grid = grid.with_rows(~blank)
     if len(grid.rows) == 0:
-        raise InputError(f"{grid.path} has no values below its header. Check that it was saved completely.")
+        raise InputError(f"{grid.file} has no values below its header. Check that it was saved completely.")
     if grid.rows[-1].casefold() in TOTALS:
-        ledger.add(name, "row", grid.rows[-1:], "a last row of totals")
+        grid.file.note("row", grid.rows[-1:], "a last row of totals")
         grid = grid.with_rows(np.arange(len(grid.rows)) < len(grid.rows) - 1)
     if (grid.rows == "").any():
         raise InputError(
-            f"{grid.path}, line {grid.lines[(grid.rows == '').argmax()]} has values but no ID. "
+            f"{grid.file}, line {grid.lines[(grid.rows == '').argmax()]} has values but no ID. "
             "Give the row an ID, or remove it."
         )
     return grid

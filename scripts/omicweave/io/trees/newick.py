@@ -1,15 +1,17 @@
-"""Trees from Newick and Nexus text. Nothing here recurses, so trees may be of any depth."""
+"""Trees from Newick or Nexus, and to Newick. Nothing here recurses, so trees may be of any depth."""
 
 import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
+from pathlib import Path
 from typing import NoReturn
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import numpy as np
 
-from omicweave.errors import InputError
-from omicweave.ledger import Ledger
+from omicweave.errors import InputError, located
+from omicweave.io.files import load_text
+from omicweave.io.options import InputFile
 from omicweave.views.tree import Tree
 
 _MARKS = "(),:;"
@@ -22,7 +24,8 @@ _QUOTE_OR_COMMENT = re.compile(
     r"""'(?<![^\s(),;\]]')(?:[^']|'')*+'|"(?<![^\s(),;\]]")[^"]*+"|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]"""
 )
 _STAND_IN = "\0"
-NAME_COMMENT = "[name="
+_NAME_COMMENT = "[name="
+_PLAIN_NAME = re.compile(r"""[^\s(),:;\[\]'"]+""")
 
 _TREES_BLOCK = re.compile(r"\bbegin\s+trees\s*;", re.IGNORECASE)
 _TAXA = re.compile(r"\btaxlabels\s([^;]*)", re.IGNORECASE)
@@ -31,37 +34,40 @@ _COMMAND = re.compile(r"\s*(?:(translate)\s|u?tree\s[\s*]*([^=(]*)=|(end)(?:bloc
 
 def parse_newick(text: str, source: str = "The text") -> list[Tree]:
     """The trees of a Newick or Nexus text."""
-    return list(parse_trees(text, source, "", Ledger()).values())
+    return list(parse_trees(text, InputFile(Path(source))).values())
 
 
-def parse_trees(text: str, source: str, name: str, ledger: Ledger) -> dict[str, Tree]:
+def read_trees(file: InputFile) -> dict[str, Tree]:
+    """The trees of a Newick or Nexus file by view name."""
+    return parse_trees(load_text(file.path), file)
+
+
+def parse_trees(text: str, file: InputFile) -> dict[str, Tree]:
     """The trees of a Newick or Nexus text by view name.
 
-    One tree is called `name`. Several add their own names to it or, failing those, their numbers.
+    One tree takes the file's view name. Several add their own names to it or, failing those, their numbers.
     """
     text, quoted = _set_quotes_aside(text)
     blocks = _nexus_blocks(text, quoted) if text.lstrip()[:6].upper() == "#NEXUS" else [(text, {})]
-    found = [tree for block, names in blocks for tree in _Nodes(block, source).trees(quoted | names)]
+    found = [tree for block, names in blocks for tree in _Nodes(block, str(file)).trees(quoted | names)]
     if not found:
-        raise InputError(f"{source} holds no tree. A Newick tree looks like ((a:1,b:1):1,c:2);")
+        raise InputError(f"{file} holds no tree. A Newick tree looks like ((a:1,b:1):1,c:2);")
     parts = [title for title, *_ in found]
     if not all(parts) or len(set(parts)) < len(parts):
         parts = [str(number) for number in range(1, len(parts) + 1)]
     trees = {}
     for number, (part, (_, parents, lengths, leaves)) in enumerate(zip(parts, found, strict=True), start=1):
-        view = name if len(found) == 1 else f"{name}_{part}"
-        try:
-            trees[view] = Tree(parents, _usable_lengths(lengths, view, ledger), leaves)
-        except InputError as error:
-            raise InputError(f"{source}, tree {number}: {error}") from None
+        view = file.part(part, len(found))
+        with located(f"{file}, tree {number}"):
+            trees[view.name] = Tree(parents, _usable_lengths(lengths, view), leaves)
     return trees
 
 
-def _usable_lengths(lengths: np.ndarray, view: str, ledger: Ledger) -> np.ndarray:
+def _usable_lengths(lengths: np.ndarray, file: InputFile) -> np.ndarray:
     branches = lengths[:-1]
     absent = np.isnan(branches)
     if absent.all():
-        ledger.add(view, "branches", ["all"], "the tree has no branch lengths", action="set to 1")
+        file.note("branches", ["all"], "the tree has no branch lengths", action="set to 1")
         return np.ones_like(lengths)
     if absent.any():
         raise InputError(
@@ -70,7 +76,7 @@ def _usable_lengths(lengths: np.ndarray, view: str, ledger: Ledger) -> np.ndarra
         )
     if negative := (branches < 0).sum():
         reason = f"negative length (the lowest is {branches.min():.3g})"
-        ledger.add(view, "branches", [f"{negative} of {len(branches)}"], reason, action="set to 0")
+        file.note("branches", [f"{negative} of {len(branches)}"], reason, action="set to 0")
     return np.maximum(lengths, 0)
 
 
@@ -80,8 +86,8 @@ def _set_quotes_aside(text: str) -> tuple[str, dict[str, str]]:
 
     def replace(match: re.Match[str]) -> str:
         found = match[0]
-        if found.startswith(NAME_COMMENT) and text[match.start() - 1 : match.start()] in "\n":
-            name = unquote(found[len(NAME_COMMENT) : -1])
+        if found.startswith(_NAME_COMMENT) and text[match.start() - 1 : match.start()] in "\n":
+            name = unquote(found[len(_NAME_COMMENT) : -1])
         elif found[0] == "[":
             return ""
         else:
@@ -213,3 +219,31 @@ def _is_number(text: str) -> bool:
     except ValueError:
         return False
     return True
+
+
+def to_newick(tree: Tree, name: str | None = None) -> str:
+    """A tree as one line of Newick with exact lengths; a `name` goes in a comment in front."""
+    children: list[list[int]] = [[] for _ in tree.parents]
+    for node, parent in enumerate(tree.parents[:-1].tolist()):
+        children[parent].append(node)
+    labels, lengths = tree.labels, tree.lengths.tolist()
+    pieces = [] if name is None else [f"{_NAME_COMMENT}{quote(name, safe=' ')}]"]
+    root = len(lengths) - 1
+    pending: list[int | str] = [root]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, str):
+            pieces.append(item)
+            continue
+        ending = ";" if item == root else f":{lengths[item]!r}"
+        if item < len(labels):
+            label = labels[item]
+            pieces.append(
+                (label if _PLAIN_NAME.fullmatch(label) else "'" + label.replace("'", "''") + "'") + ending
+            )
+            continue
+        pending.append(")" + ending)
+        for child in reversed(children[item]):
+            pending += child, ","
+        pending[-1] = "("
+    return "".join(pieces)

@@ -1,0 +1,92 @@
+"""The file layouts. A new one is a module with a reader, and a line of `FORMATS`."""
+
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from omicweave.errors import InputError
+from omicweave.io.files import decode, format_of, load_bytes
+from omicweave.io.guess.edges import is_edge_list
+from omicweave.io.guess.matrices import matrix_kind
+from omicweave.io.networks.edge_list import read_edge_list
+from omicweave.io.networks.graph_files import read_graphml, read_sif
+from omicweave.io.options import InputFile
+from omicweave.io.tables.containers import modalities, read_anndata, read_parquet
+from omicweave.io.tables.delimited import open_delimited
+from omicweave.io.tables.grid import Grid, read_grid
+from omicweave.io.tables.matrices import to_matrix
+from omicweave.io.tables.rows import Sheet
+from omicweave.io.tables.workbook import open_workbook, sheet_names
+from omicweave.io.trees.newick import parse_trees, read_trees
+from omicweave.limits import within_memory
+from omicweave.views.kinds import KINDS, View
+
+_TREE_TEXT = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:#NEXUS|(?:\[[^\]]*\]\s*)?\([^\t]*;\s*\Z)", re.IGNORECASE)
+
+Content: TypeAlias = View | Grid | Sheet
+Opened: TypeAlias = Mapping[str, View | Grid]
+"""Views by name, with each table still a grid, since its entities may be on either side."""
+
+
+class Format(NamedTuple):
+    """How to read one layout."""
+
+    read: Callable[[InputFile], Content | Mapping[str, Content]]
+    """Gives what a file holds; if that may be several views, by name."""
+    kinds: tuple[str, ...] = ("table", "network", "distance", "kernel")
+    parts: tuple[str, Callable[[Path], list[str]]] | None = None
+    """The option that picks one part of a file, and what lists the parts."""
+
+
+def _read_text(file: InputFile) -> Sheet | Opened:
+    data = load_bytes(file.path)
+    if file.options.kind == "tree" or (file.options.kind is None and _TREE_TEXT.match(data)):
+        return parse_trees(decode(data, file.path), file)
+    return open_delimited(file, data)
+
+
+FORMATS = {
+    "text": Format(_read_text, tuple(KINDS)),
+    "excel": Format(open_workbook, parts=("sheet", sheet_names)),
+    "parquet": Format(read_parquet),
+    "h5ad": Format(read_anndata),
+    "h5mu": Format(read_anndata, parts=("modality", modalities)),
+    "newick": Format(read_trees, ("tree",)),
+    "graphml": Format(read_graphml, ("network",)),
+    "sif": Format(read_sif, ("network",)),
+}
+
+
+def open_file(file: InputFile) -> Opened:
+    """The views of one file."""
+    layout, kind = FORMATS[format_of(file.path)], file.options.kind
+    if kind and kind not in layout.kinds:
+        raise InputError(f"{file} cannot hold a {kind}, going by its suffix. Correct kind, or leave it out.")
+    with within_memory(file):
+        found = layout.read(file)
+        if isinstance(found, Sheet) and is_edge_list(found):
+            found = read_edge_list(found)
+        contents = found if isinstance(found, Mapping) else {file.name: found}
+        return {name: _table_or_matrix(content) for name, content in contents.items()}
+
+
+def open_table(file: InputFile, *, as_text: bool = False) -> Grid:
+    """The one table of a file, whatever it looks like. With `as_text`, text is not read as numbers."""
+    with within_memory(file):
+        found = FORMATS[format_of(file.path)].read(file)
+        found = read_grid(found, as_text=as_text) if isinstance(found, Sheet) else found
+    if not isinstance(found, Grid):
+        raise InputError(f"{file} cannot hold the {file.name}. Give a table in text, Excel or Parquet.")
+    return found
+
+
+def _table_or_matrix(content: Content) -> View | Grid:
+    grid = read_grid(content) if isinstance(content, Sheet) else content
+    if not isinstance(grid, Grid):
+        return grid
+    file, kind = grid.file, grid.file.options.kind
+    if kind is None and file.options.entities is None and (kind := matrix_kind(grid)):
+        reason = "its rows and columns have the same IDs; the option kind changes this"
+        file.note("file", [file.path.name], reason, action=f"read as a {kind} matrix")
+    return grid if kind is None or kind == "table" else to_matrix(grid, kind)

@@ -1,0 +1,99 @@
+"""Whether a sheet is an edge list, and which of its columns hold the ends, the layer and the weights."""
+
+import re
+from collections.abc import Sequence
+
+from omicweave.errors import InputError, some
+from omicweave.io.guess.header import below_titles, fold, header_names, shape_of
+from omicweave.io.guess.numbers import is_number
+from omicweave.io.options import InputFile
+from omicweave.io.tables.rows import Sheet
+from omicweave.views.ids import loose
+
+_NODE = "node|gene|protein|id|vertex|interactor|actor|name|item"
+SOURCE = re.compile(f"(?:source|from|src)(?:{_NODE})?|(?:{_NODE})[1a]|u|tf|regulator")
+TARGET = re.compile(f"(?:target|to|dst)(?:{_NODE})?|(?:{_NODE})[2b]|v")
+LAYER = re.compile("(?:layer|network|view)(?:id|name)?")
+LENGTH = re.compile(".*(?:length|distance|dissimilarity)s?|dist|cost")
+STRENGTH = re.compile(
+    ".*(?:strength|(?<!dis)similarity|score|correlation|confidence|affinity|count|support|frequency|"
+    "probability|importance)s?|p?corr?|rho|r|sim"
+)
+_WEIGHT = re.compile("(?:edge)?weights?|w|value")
+
+
+def named(names: Sequence[str], *patterns: re.Pattern[str]) -> int | None:
+    """The place of the first column whose name fits a pattern; earlier patterns are preferred."""
+    fitting = (
+        place for pattern in patterns for place, name in enumerate(names) if pattern.fullmatch(fold(name))
+    )
+    return next(fitting, None)
+
+
+def is_edge_list(sheet: Sheet) -> bool:
+    """Whether a sheet's header names a source and a target, or it is a network and no adjacency matrix."""
+    kind = sheet.file.options.kind
+    if kind not in (None, "network"):
+        return False
+    header, *body = below_titles(sheet)
+    if len(header.cells) <= 50 and _names_ends(header_names(header, body)):
+        return True
+    if kind is None or len(header.filled) > 8:
+        return False
+    nodes = {loose(cell) for cell in header.filled}
+    return not (2 <= len(body) <= len(nodes) and all(loose(row.filled[0]) in nodes for row in body))
+
+
+def _names_ends(names: list[str]) -> bool:
+    source, target = named(names, SOURCE), named(names, TARGET)
+    if source is None or target is None:
+        return False
+    # A table may have features called gene1 and gene2, but it has its IDs before them.
+    leads = all(not name or LAYER.fullmatch(fold(name)) for name in names[: min(source, target)])
+    return fold(names[source]) in ("source", "from") or (leads and bool(names[0]))
+
+
+def edge_header(sheet: Sheet) -> tuple[list[str], int]:
+    """Column names, with the ends called source and target if need be, and the header's line."""
+    header, *body = below_titles(sheet)
+    names = header_names(header, body)
+    if named(names, SOURCE) is not None and named(names, TARGET) is not None:
+        return names, header.line
+    ends = [place for place, name in enumerate(names) if name and not LAYER.fullmatch(fold(name))][:2]
+    if len(ends) < 2:
+        raise InputError(f"{sheet.file} has one column. An edge list needs two, named source and target.")
+    nodes = {shape_of(row.cells[place]) for row in body for place in ends if place < len(row.cells)}
+    headless = any(shape_of(names[place]) in nodes for place in ends) or any(map(is_number, names[2:]))
+    if not headless and len(names) == 2 and names != ["V1", "V2"]:
+        raise InputError(
+            f"{sheet.file}, line {header.line}: {some(names)} may be a header or an edge. "
+            "Start the file with a header that names the columns source and target."
+        )
+    if headless:
+        if len(names) > 3 or not all(map(is_number, names[2:])):
+            raise InputError(
+                f"{sheet.file} has {len(names)} columns and no header. Add one that names them: source, "
+                "target and, if present, layer and length or strength."
+            )
+        return ["source", "target", "weight"][: len(names)], header.line - 1
+    names[ends[0]], names[ends[1]] = "source", "target"
+    return names, header.line
+
+
+def weight_column(file: InputFile, names: Sequence[str], numeric: Sequence[int] = ()) -> int | None:
+    """The column that is named like weights, or else the only `numeric` one if weights are asked for."""
+    weights = file.options.weights
+    if weights == "ignore":
+        return None
+    # A name that fits the stated meaning comes first.
+    place = named(
+        names, *([STRENGTH, _WEIGHT, LENGTH] if weights == "strength" else [LENGTH, _WEIGHT, STRENGTH])
+    )
+    if place is not None or not numeric:
+        return place
+    if weights is None or len(numeric) > 1:
+        raise InputError(
+            f"{file} has numbers in {some(names[place] for place in numeric)}, which may be edge weights. "
+            "Name the column length or strength, or set weights: length, strength or ignore."
+        )
+    return numeric[0]

@@ -1,0 +1,64 @@
+"""Networks from the files of graph programs: GraphML, and Cytoscape's simple interaction format."""
+
+import io
+import re
+
+import numpy as np
+import pandas as pd
+
+from omicweave.errors import InputError
+from omicweave.io.files import load_bytes, load_text, reading
+from omicweave.io.guess.edges import weight_column
+from omicweave.io.guess.numbers import to_number
+from omicweave.io.networks.edge_weights import make_network
+from omicweave.io.options import InputFile
+from omicweave.views.network import Network
+from omicweave.views.order import natural
+
+
+def read_graphml(file: InputFile) -> Network:
+    """The network of a GraphML file. Nodes that igraph or Cytoscape merely numbered take their names."""
+    from xml.etree.ElementTree import ParseError
+
+    import networkx
+
+    with reading(file.path, "GraphML", ParseError, networkx.NetworkXError, ValueError, KeyError):
+        graph = networkx.read_graphml(io.BytesIO(load_bytes(file.path)), force_multigraph=True)
+    ids = nodes = pd.Index(list(graph), dtype=object)
+    if all(re.fullmatch(r"n?\d+", node) for node in nodes):
+        for attribute in ("label", "name"):
+            if None not in (named := [value for _, value in graph.nodes(data=attribute)]):
+                ids = pd.Index(list(map(str, named)), dtype=object)
+    edges = list(graph.edges(data=True))
+    attributes = sorted({key for *_, values in edges for key in values})
+    weight = weight_column(file, attributes)
+    label = "" if weight is None else attributes[weight]
+    default = graph.graph["edge_default"].get(label, 1)
+    values = np.array([to_number(str(edge[2].get(label, default))) for edge in edges], dtype=float)
+    ends = nodes.get_indexer([end for edge in edges for end in edge[:2]]).reshape(-1, 2)
+    return make_network(file, ids, ends, values, label)
+
+
+def read_sif(file: InputFile) -> Network:
+    """One network of all interactions. A line is a lone node, or a node, an interaction and its targets."""
+    text = load_text(file.path)
+    delimiter = "\t" if "\t" in text else None  # names may hold spaces only in a file with tabs
+    nodes: set[str] = set()
+    interactions, ends = set(), []
+    for line, content in enumerate(text.splitlines(), start=1):
+        cells = list(filter(None, map(str.strip, content.split(delimiter))))
+        if len(cells) == 2:
+            raise InputError(
+                f"{file}, line {line} has two cells. SIF needs a source, an interaction and a target, as in "
+                "'a pp b'. Add the missing cell, or give a plain edge list the suffix .tsv."
+            )
+        nodes.update(cells[:1], cells[2:])
+        interactions.update(cells[1:2])
+        ends += [node for target in cells[2:] for node in (cells[0], target)]
+    if not ends:
+        raise InputError(f"{file} has no edges. Check that it was saved completely.")
+    if len(interactions) > 1:
+        file.note("interaction", natural(interactions), "all form one network", action="merged")
+    ids = pd.Index(natural(nodes), dtype=object)
+    places = ids.get_indexer(ends).reshape(-1, 2)
+    return make_network(file, ids, places, np.ones(len(places)), "")
