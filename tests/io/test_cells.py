@@ -56,3 +56,9 @@ def test_no_lock_is_needed(tmp_path, cells):
     with (tmp_path / "c.h5ad").open() as held:
         fcntl.flock(held, fcntl.LOCK_EX)  # HDF5's own lock now fails, as where there are no locks
         assert ow.read(tmp_path / "c.h5ad").shape == COUNTS.shape
+
+
+def test_a_file_that_the_caller_has_open(tmp_path, cells):
+    cells.write_h5ad(tmp_path / "c.h5ad")
+    with h5py.File(tmp_path / "c.h5ad"):
+        assert ow.read(tmp_path / "c.h5ad").shape == COUNTS.shape

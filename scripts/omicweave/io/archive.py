@@ -15,6 +15,7 @@ from omicweave.views.network import Network
 from omicweave.views.tree import Tree
 
 Arrays = dict[str, np.ndarray]
+_SPARSE_PARTS = ("data", "indices", "indptr")
 
 
 def save_groups(groups: Mapping[str, Mapping[str, np.ndarray]], path: str | Path) -> None:
@@ -48,11 +49,7 @@ def _to_arrays(view: View) -> Arrays:
     if isinstance(view, Tree):
         return arrays | {"parents": view.parents, "lengths": view.lengths}
     if isinstance(view, Network):
-        return arrays | {
-            "data": view.lengths.data,
-            "indices": view.lengths.indices,
-            "indptr": view.lengths.indptr,
-        }
+        return arrays | {key: getattr(view.lengths, key) for key in _SPARSE_PARTS}
     if not isinstance(view, pd.DataFrame):
         return arrays | {"values": view.values}
     categorical = is_categorical(view)
@@ -70,9 +67,7 @@ def _from_arrays(arrays: Arrays) -> View:
         return Tree(arrays["parents"], arrays["lengths"], ids)
     if kind == "network":
         shape = (len(arrays["indptr"]) - 1,) * 2
-        return Network(
-            sparse.csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), shape=shape), ids
-        )
+        return Network(sparse.csr_array(tuple(arrays[key] for key in _SPARSE_PARTS), shape=shape), ids)
     if kind != "table":
         return KINDS[kind](arrays["values"], ids)
     columns, categorical = pd.Index(arrays["columns"].tolist(), dtype=object), arrays["categorical"]

@@ -112,9 +112,8 @@ def orient_tables(specs: Mapping[str, Mapping[str, Any]], known_ids: Iterable[st
     grids: dict[str, Grid] = {}
     for name, spec in specs.items():
         with suppress(InputError):
-            for view, item in _open_all(
-                name, spec["path"], Options.of(_reader_options(spec)), Ledger()
-            ).items():
+            options = Options.of(_reader_options(spec))
+            for view, item in _open_all(name, spec["path"], options, Ledger()).items():
                 if not isinstance(item, Grid):
                     known.update(ids_of(item))
                 elif item.side:

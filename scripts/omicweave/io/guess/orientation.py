@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 
 import pandas as pd
 
@@ -43,23 +42,15 @@ def leaning(grid: Grid) -> int:
     return (_looks(grid.rows) - _looks(grid.columns)) or by_corner
 
 
-class _Sides:
-    """The names along the two sides of a table."""
+_Keys = dict[str, set[str]]
+"""The names along each side of a table, in a spelling that near matches share."""
 
-    def __init__(self, grid: Grid) -> None:
-        self.grid = grid
 
-    @cached_property
-    def keys(self) -> dict[str, set[str]]:
-        return {"rows": loose_keys(self.grid.rows), "columns": loose_keys(self.grid.columns)}
-
-    def matching(self, known: set[str]) -> str | None:
-        """The side that names known entities."""
-        shares = {
-            side: len(keys & known) / max(min(len(keys), len(known)), 1) for side, keys in self.keys.items()
-        }
-        side = max(shares, key=shares.__getitem__)
-        return side if shares[side] >= MIN_OVERLAP else None
+def _matching_side(keys: _Keys, known: set[str]) -> str | None:
+    """The side that names known entities."""
+    shares = {side: len(own & known) / max(min(len(own), len(known)), 1) for side, own in keys.items()}
+    side = max(shares, key=shares.__getitem__)
+    return side if shares[side] >= MIN_OVERLAP else None
 
 
 def orient(grids: Mapping[str, Grid], known_ids: Iterable[str], *, strict: bool = True) -> dict[str, str]:
@@ -74,30 +65,28 @@ def orient(grids: Mapping[str, Grid], known_ids: Iterable[str], *, strict: bool 
     """
     known_ids = set(known_ids)
     decided = {name: "rows" for name, grid in grids.items() if known_ids.issuperset(grid.rows)}
-    waiting = {name: _Sides(grids[name]) for name in sorted(grids) if name not in decided}
+    waiting = {
+        name: {"rows": loose_keys(grids[name].rows), "columns": loose_keys(grids[name].columns)}
+        for name in sorted(grids.keys() - decided.keys())
+    }
     known = loose_keys(known_ids) if waiting else set()
     while waiting:
-        found = {name: side for name, sides in waiting.items() if known and (side := sides.matching(known))}
+        found = {name: side for name, keys in waiting.items() if (side := _matching_side(keys, known))}
         if not found:
             # A table that matches nothing known is left for alignment to report.
             name = max(waiting, key=lambda name: abs(leaning(grids[name])))
-            found = {name: "rows" if known and strict else _first_side(name, waiting, strict)}
+            found = {name: "rows" if known and strict else _first_side(name, grids[name], waiting, strict)}
         for name, side in found.items():
             decided[name] = side
-            sides = waiting.pop(name)
-            if waiting:
-                known |= sides.keys[side]
+            known |= waiting.pop(name)[side]
     return decided
 
 
-def _first_side(name: str, tables: Mapping[str, _Sides], strict: bool) -> str:
+def _first_side(name: str, grid: Grid, tables: Mapping[str, _Keys], strict: bool) -> str:
     """The side of one table that most other tables share."""
-    own = tables[name]
-    others = [sides for other, sides in tables.items() if other != name]
-    rows, columns = (
-        sum(sides.matching(own.keys[side]) is not None for sides in others) for side in ("rows", "columns")
-    )
-    lean = leaning(own.grid)
+    others = [keys for other, keys in tables.items() if other != name]
+    rows, columns = (sum(bool(_matching_side(keys, own)) for keys in others) for own in tables[name].values())
+    lean = leaning(grid)
     # Tables of different samples may share their features, which does not make those the entities.
     if columns > rows and lean <= 0:
         return "columns"
@@ -106,7 +95,7 @@ def _first_side(name: str, tables: Mapping[str, _Sides], strict: bool) -> str:
     if not strict:
         return "columns"
     raise InputError(
-        f"{own.grid.file} seems to have features in its rows ({some(own.grid.rows, 2)}) and samples in its "
-        f"columns ({some(own.grid.columns, 2)}). Set entities: columns for view {name!r} to study the "
+        f"{grid.file} seems to have features in its rows ({some(grid.rows, 2)}) and samples in its "
+        f"columns ({some(grid.columns, 2)}). Set entities: columns for view {name!r} to study the "
         "columns, or entities: rows to study the rows."
     )

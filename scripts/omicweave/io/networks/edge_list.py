@@ -15,7 +15,7 @@ from omicweave.limits import require_room
 from omicweave.views.network import Network
 from omicweave.views.order import natural
 
-_CELL_BYTES = 100
+_CELL_BYTES = 200
 
 
 def read_edge_list(sheet: Sheet) -> dict[str, Network]:

@@ -69,8 +69,9 @@ def read_parquet(file: InputFile) -> Grid:
 def _hdf5(path: Path, what: str) -> Iterator["h5py.File"]:
     import h5py
 
-    # The file is only read, and the file systems of clusters often have no locks.
-    with reading(path, what, KeyError, ValueError), h5py.File(path, locking=False) as file:
+    # The file systems of clusters often have no locks, and HDF5 takes none on a stream. With locking=False
+    # it would refuse a file that the caller has open already.
+    with reading(path, what, KeyError, ValueError), path.open("rb") as stream, h5py.File(stream) as file:
         yield file
 
 

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain, islice, repeat
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow
@@ -31,9 +31,9 @@ def open_delimited(file: InputFile, data: bytes) -> Sheet:
     def blocks(after: int, width: int, check: RowCheck) -> Iterator[Block]:
         with _lines(file, data) as text:
             list(_rows(islice(text, after), delimiter, 0, file))  # refuses a quote left open in the header
-            while (lines := text.readlines(_BLOCK_BYTES)) and (
-                cells := _regular_cells(lines, delimiter, width)
-            ):
+            while lines := text.readlines(_BLOCK_BYTES):
+                if (cells := _regular_cells(lines, delimiter, width)) is None:
+                    break
                 yield after + 1 + np.arange(len(lines)), cells
                 after += len(lines)
             yield from in_blocks(_rows(chain(lines, text), delimiter, after, file), width, check)
@@ -57,9 +57,8 @@ def _regular_cells(lines: list[str], delimiter: str, width: int) -> pyarrow.Arra
     # Comments, empty rows, and spaces that the csv module skips and Arrow does not.
     irregular = ["\n#", "\n" + delimiter * (width - 1), *(["  ", "\n "] if delimiter == " " else [' "'])]
     text = "".join(["\n", *lines]).replace("\r\n", "\n").replace("\r", "\n")
-    if any(mark in text for mark in irregular) or set(map(str.count, lines, repeat(delimiter))) != {
-        width - 1
-    }:
+    counts = {line.count(delimiter) for line in lines}
+    if counts != {width - 1} or any(mark in text for mark in irregular):
         return None
     # Arrow spends long on each column of a wide table, so it is given all cells as one column.
     column = (text.rstrip("\n").replace(delimiter, "\n") + "\n\n").encode()

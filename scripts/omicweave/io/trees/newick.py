@@ -23,6 +23,7 @@ _TO_COMMAS = str.maketrans(_MARKS, "," * len(_MARKS))
 _QUOTE_OR_COMMENT = re.compile(
     r"""'(?<![^\s(),;\]]')(?:[^']|'')*+'|"(?<![^\s(),;\]]")[^"]*+"|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]"""
 )
+_LENGTH = re.compile(r"\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*")
 _STAND_IN = "\0"
 _NAME_COMMENT = "[name="
 _PLAIN_NAME = re.compile(r"""[^\s(),:;\[\]'"]+""")
@@ -139,9 +140,8 @@ class _Nodes:
     def _check_syntax(self) -> None:
         marks, depths, before = self.marks, self.depths, np.roll(self.marks, 1)
         unbalanced = (depths < 0) | (marks == _END) & (depths != 0) | (marks == _COMMA) & (depths == 0)
-        misplaced = (marks == _OPEN) & (before == _CLOSE) | np.isin(marks, (_OPEN, _COLON)) & (
-            before == _COLON
-        )
+        misplaced = (marks == _OPEN) & np.isin(before, (_CLOSE, _COLON))
+        misplaced |= (marks == _COLON) & (before == _COLON)
         inner = np.flatnonzero((marks == _OPEN) & (before != _END))
         if "".join(self.words[inner - 1]).strip():
             misplaced[inner] |= np.array([bool(word.strip()) for word in self.words[inner - 1]])
@@ -164,7 +164,7 @@ class _Nodes:
         try:
             return self.words[colons].astype(np.float64)
         except ValueError:
-            colon = next(colon for colon in colons if not _is_number(self.words[colon]))
+            colon = next(colon for colon in colons if not _LENGTH.fullmatch(self.words[colon]))
             self._refuse(
                 colon, "a branch length is not a number. Correct it, or quote a name that holds a colon"
             )
@@ -213,14 +213,6 @@ class _Nodes:
         return leaves
 
 
-def _is_number(text: str) -> bool:
-    try:
-        float(text)
-    except ValueError:
-        return False
-    return True
-
-
 def to_newick(tree: Tree, name: str | None = None) -> str:
     """A tree as one line of Newick with exact lengths; a `name` goes in a comment in front."""
     children: list[list[int]] = [[] for _ in tree.parents]
@@ -237,10 +229,8 @@ def to_newick(tree: Tree, name: str | None = None) -> str:
             continue
         ending = ";" if item == root else f":{lengths[item]!r}"
         if item < len(labels):
-            label = labels[item]
-            pieces.append(
-                (label if _PLAIN_NAME.fullmatch(label) else "'" + label.replace("'", "''") + "'") + ending
-            )
+            label, escaped = labels[item], labels[item].replace("'", "''")
+            pieces.append((label if _PLAIN_NAME.fullmatch(label) else f"'{escaped}'") + ending)
             continue
         pending.append(")" + ending)
         for child in reversed(children[item]):
