@@ -1,41 +1,37 @@
 # omicweave: compare and fuse tables, trees and networks. Start with README.md.
 
-from pathlib import Path
-
 from snakemake.utils import min_version
 
 min_version("9.27")
-
-
-configfile: Path(workflow.basedir, "config", "config.yaml")
 
 
 report: "rules/captions/workflow.rst"
 
 
 include: "rules/common.smk"
-include: "rules/data.smk"
-include: "rules/prepare.smk"
-include: "rules/compare.smk"
-include: "rules/fuse.smk"
-include: "rules/report.smk"
-include: "rules/targets.smk"
 
 
 rule all:
     """Your studies or, if the config has none, every study that needs no download."""
-    default_target: True
     input:
-        PLAN.overview(STUDIES.default),
+        PLAN.targets(STUDIES.default),
 
 
 rule paper:
     """Every figure and table of both papers."""
     input:
-        PLAN.overview(STUDIES.paper),
+        PLAN.targets(STUDIES.paper),
 
 
 rule download:
     """Only the papers' downloads, for a machine without internet."""
     input:
         expand("results/{study}/receipt.json", study=STUDIES.downloading),
+
+
+include: "rules/data.smk"
+include: "rules/prepare.smk"
+include: "rules/compare.smk"
+include: "rules/fuse.smk"
+include: "rules/report.smk"
+include: "rules/targets.smk"

@@ -2,33 +2,49 @@
 
 import re
 import sys
-import time
+from functools import partial
 from pathlib import Path
 
-ROOT = Path(workflow.basedir)
-STARTED = time.time()
+ROOT = Path(str(workflow.current_basedir)).parent
 sys.path.insert(0, str(ROOT / "scripts"))
 
+from omicweave.comparison.routes import ROUTES, leading_first
+from omicweave.fusion.registry import METHODS, SINGLE_VIEWS
+from omicweave.workflow.config import load_studies
+from omicweave.workflow.config_file import check_config_file
 from omicweave.workflow.digest import code_digest
-from omicweave.workflow.job import ending_on_fault, faults_since, paragraph, prefer_this_library
-from omicweave.workflow.lock import hold_lock
-from omicweave.workflow.outdated import discard_replaced, set_aside
-from omicweave.workflow.plan import INDEX, SCORECARD, WORKFLOW_FIGURE, Plan, report_of, stamps
+from omicweave.workflow.inputs import UserFiles
+from omicweave.workflow.job import ending_on_fault
+from omicweave.workflow.plan import INDEX, SCORECARD, WORKFLOW_FIGURE, Plan, report_of
 from omicweave.workflow.resources import reading_needs, step_needs
-from omicweave.workflow.schema import refuse_repeated_keys
-from omicweave.workflow.studies import load_studies
+from omicweave.workflow.run import supervise
+from snakemake_internals import Engine
 
-prefer_this_library()
 with ending_on_fault():
-    refuse_repeated_keys(workflow.overwrite_configfiles)
-    STUDIES = load_studies(config, ROOT / "config")
-PLAN = Plan(STUDIES, targets=lambda: workflow.dag_settings.targets)
+    ENGINE = Engine(workflow)
+    for file in ENGINE.config_files:
+        check_config_file(Path(file))
+    STUDIES = load_studies(config or ENGINE.given_config, ROOT / "config", is_shared=ENGINE.is_imported)
+PLAN = Plan(STUDIES, ENGINE.is_target)
+USER_FILES = UserFiles(PLAN, ENGINE.can_make, ENGINE.wildcards_of)
+ENGINE.supervise(partial(supervise, PLAN, USER_FILES))
+
+
+def one_of(names):
+    """A constraint on a wildcard. With no names it matches nothing."""
+    return "|".join(map(re.escape, names)) or "(?!)"
 
 
 wildcard_constraints:
-    study="|".join(map(re.escape, STUDIES.settings)),
-    route="mfa|kernel",
-    method="[a-z_]+",
+    study=one_of(STUDIES.settings),
+    entry="[A-Za-z0-9_-]+",
+    route=one_of(ROUTES),
+    method=one_of([*METHODS, SINGLE_VIEWS]),
+
+
+def of_job(function):
+    """Call a function with the job's wildcards, in their order."""
+    return lambda wildcards: function(*wildcards)
 
 
 def settings(*keys):
@@ -36,49 +52,48 @@ def settings(*keys):
     return lambda wildcards: PLAN.settings(wildcards.study, *keys)
 
 
-def code(script):
-    """Changes whenever library code that the script reaches does, and so reruns the job."""
-    return code_digest(ROOT / "scripts" / script)
+def files(patterns):
+    """The files behind a job's paths and globs."""
+    return lambda wildcards: USER_FILES.inputs(wildcards.study, patterns(*wildcards))
 
 
-def needs(wildcards, step):
-    """What a step asks for; `step` may hold wildcards."""
-    if step == "prepare":
-        return reading_needs(PLAN.study_inputs(wildcards.study))
-    if step == "predict":
-        return reading_needs([*PLAN.new_samples(wildcards.study), *PLAN.study_inputs(wildcards.study)])
-    return step_needs(Path("results", wildcards.study, "needs.tsv"), step.format(**wildcards))
+def stamps(patterns):
+    """Changes whenever one of those files does, and so reruns the job."""
+    return lambda wildcards: USER_FILES.stamps(wildcards.study, patterns(*wildcards))
 
 
-def threads_for(step):
-    return lambda wildcards: needs(wildcards, step).threads
+def code(script, *modules):
+    """Changes whenever library code that the job reaches does, and so reruns it."""
+    return code_digest(ROOT / "scripts" / script, *modules)
 
 
-def memory_for(step):
-    return lambda wildcards, attempt: needs(wildcards, step).memory(attempt)
+def reading(*patterns):
+    """The needs of a job that reads these files."""
+    return lambda wildcards: reading_needs(path for of in patterns for path in of(*wildcards))
 
 
-def runtime_for(step):
-    return lambda wildcards, attempt: needs(wildcards, step).runtime(attempt)
+def building(kind):
+    """The needs of building an entry's trees or networks, which preprocessing has sized."""
+    return step(kind, "results/{study}/preprocessed/{entry}/needs.tsv")
+
+
+def step(name, table="results/{study}/needs.tsv"):
+    """The needs of an analysis, which aligning has sized."""
+    return lambda wildcards: step_needs(Path(table.format(**wildcards)), name.format(**wildcards))
+
+
+def threads_for(needs):
+    return lambda wildcards: needs(wildcards).threads
+
+
+def memory_for(needs):
+    return lambda wildcards, attempt: needs(wildcards).memory(attempt)
+
+
+def runtime_for(needs):
+    return lambda wildcards, attempt: needs(wildcards).runtime(attempt)
 
 
 def growing(amount):
     """A fixed need, doubled at each new attempt."""
     return lambda wildcards, attempt: amount * 2 ** (attempt - 1)
-
-
-onstart:
-    with ending_on_fault():
-        hold_lock(Path(".snakemake", "omicweave.lock"))
-    if not workflow.touch:
-        set_aside(path for job in workflow.dag.needrun_jobs() for path in job.output)
-
-
-onsuccess:
-    discard_replaced(STUDIES.settings)
-    print(PLAN.closing_words(), file=sys.stderr)
-
-
-onerror:
-    for fault in faults_since(STARTED, Path("results", "logs")):
-        print(paragraph(fault), file=sys.stderr)

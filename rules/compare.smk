@@ -2,19 +2,21 @@
 
 
 rule compare_views:
+    """By MDS and MFA, or by kernels."""
     input:
         prepared="results/{study}/prepared",
         needs="results/{study}/needs.tsv",
     output:
-        directory("results/{study}/compare/{route}"),
+        folder=directory("results/{study}/compare/{route}"),
+        groups="results/{study}/compare/{route}/view_groups.tsv",
     log:
         "results/logs/{study}/compare_{route}.log",
     conda:
         "../envs/omicweave.yaml"
-    threads: threads_for("compare/{route}")
+    threads: threads_for(step("compare/{route}"))
     resources:
-        mem_mb=memory_for("compare/{route}"),
-        runtime=runtime_for("compare/{route}"),
+        mem_mb=memory_for(step("compare/{route}")),
+        runtime=runtime_for(step("compare/{route}")),
     params:
         settings=lambda wildcards: PLAN.route_settings(wildcards.study),
         code=code("compare_views.py"),
@@ -25,7 +27,8 @@ rule compare_views:
 rule collect_groups:
     input:
         routes=lambda wildcards: expand(
-            "results/{{study}}/compare/{route}", route=PLAN.settings(wildcards.study)["compare"]["routes"]
+            "results/{{study}}/compare/{route}/view_groups.tsv",
+            route=leading_first(PLAN.settings(wildcards.study)["compare"]["routes"]),
         ),
     output:
         groups=report(
@@ -43,7 +46,7 @@ rule collect_groups:
         mem_mb=growing(1000),
         runtime=growing(5),
     params:
-        routes=lambda wildcards: PLAN.settings(wildcards.study)["compare"]["routes"],
+        routes=lambda wildcards: leading_first(PLAN.settings(wildcards.study)["compare"]["routes"]),
         code=code("collect_groups.py"),
     script:
         "../scripts/collect_groups.py"

@@ -6,20 +6,21 @@ rule fuse_views:
         prepared="results/{study}/prepared",
         needs="results/{study}/needs.tsv",
     output:
-        directory("results/{study}/fusion/{method}"),
+        folder=directory("results/{study}/fusion/{method}"),
+        labels="results/{study}/fusion/{method}/labels.tsv",
     log:
         "results/logs/{study}/fuse_{method}.log",
     priority: 1
     conda:
         "../envs/omicweave.yaml"
-    threads: threads_for("fusion/{method}")
+    threads: threads_for(step("fusion/{method}"))
     resources:
-        mem_mb=memory_for("fusion/{method}"),
-        runtime=runtime_for("fusion/{method}"),
-        gpu=lambda wildcards: PLAN.gpus(wildcards.study, wildcards.method),
+        mem_mb=memory_for(step("fusion/{method}")),
+        runtime=runtime_for(step("fusion/{method}")),
+        gpu=of_job(PLAN.gpus),
     params:
-        settings=lambda wildcards: PLAN.method_settings(wildcards.study, wildcards.method),
-        code=code("fuse_views.py"),
+        settings=of_job(PLAN.method_settings),
+        code=lambda wildcards: code("fuse_views.py", PLAN.method_module(wildcards.method)),
     script:
         "../scripts/fuse_views.py"
 
@@ -27,10 +28,9 @@ rule fuse_views:
 rule evaluate_clusters:
     input:
         prepared="results/{study}/prepared",
-        fusions=lambda wildcards: expand(
-            "results/{{study}}/fusion/{method}",
-            method=[*PLAN.settings(wildcards.study)["methods"], "single_views"],
-        ),
+        members="results/{study}/membership.tsv",
+        fusions=of_job(PLAN.fusions),
+        single_views=f"results/{{study}}/fusion/{SINGLE_VIEWS}/labels.tsv",
     output:
         clusters=report(
             "results/{study}/clusters.tsv",
@@ -51,10 +51,10 @@ rule evaluate_clusters:
     priority: 1
     conda:
         "../envs/omicweave.yaml"
-    threads: threads_for("evaluation")
+    threads: threads_for(step("evaluation"))
     resources:
-        mem_mb=memory_for("evaluation"),
-        runtime=runtime_for("evaluation"),
+        mem_mb=memory_for(step("evaluation")),
+        runtime=runtime_for(step("evaluation")),
     params:
         settings=settings("seed", "methods"),
         code=code("evaluate_clusters.py"),
@@ -64,10 +64,8 @@ rule evaluate_clusters:
 
 rule predict_clusters:
     input:
-        samples=lambda wildcards: PLAN.new_samples(wildcards.study),
-        fusions=lambda wildcards: expand(
-            "results/{{study}}/fusion/{method}", method=PLAN.settings(wildcards.study)["methods"]
-        ),
+        files(PLAN.prediction_patterns),
+        fusions=of_job(PLAN.fusions),
     output:
         predictions="results/{study}/predictions.tsv",
     log:
@@ -76,11 +74,11 @@ rule predict_clusters:
         "../envs/omicweave.yaml"
     threads: 1
     resources:
-        mem_mb=memory_for("predict"),
-        runtime=runtime_for("predict"),
+        mem_mb=memory_for(reading(PLAN.prediction_patterns, PLAN.preprocessed)),
+        runtime=runtime_for(reading(PLAN.prediction_patterns, PLAN.preprocessed)),
     params:
         settings=settings("methods", "predict", "views", "match"),
-        files=lambda wildcards: stamps(PLAN.new_samples(wildcards.study)),
+        files=stamps(PLAN.prediction_patterns),
         code=code("predict_clusters.py"),
     script:
         "../scripts/predict_clusters.py"

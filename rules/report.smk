@@ -3,7 +3,8 @@
 
 rule draw_figures:
     input:
-        lambda wildcards: PLAN.analyses(wildcards.study),
+        of_job(PLAN.analyses),
+        views="results/{study}/views.tsv",
     output:
         figures=report(
             directory("results/{study}/figures"),
@@ -12,6 +13,7 @@ rule draw_figures:
             category="{study}",
             labels={"item": "{figure}"},
         ),
+        captions="results/{study}/figures/captions.tsv",
     log:
         "results/logs/{study}/figures.log",
     priority: 1
@@ -19,8 +21,8 @@ rule draw_figures:
         "../envs/omicweave.yaml"
     threads: 1
     resources:
-        mem_mb=memory_for("figures"),
-        runtime=runtime_for("figures"),
+        mem_mb=memory_for(step("figures")),
+        runtime=runtime_for(step("figures")),
     params:
         settings=settings(),
         code=code("draw_figures.py"),
@@ -31,6 +33,7 @@ rule draw_figures:
 rule write_report:
     input:
         figures="results/{study}/figures",
+        captions="results/{study}/figures/captions.tsv",
     output:
         page=report(
             "results/{study}/report.html",
@@ -109,7 +112,8 @@ rule draw_workflow:
     input:
         [ROOT / "Snakefile", *sorted(ROOT.glob("rules/*.smk"))],
     output:
-        figures=directory(WORKFLOW_FIGURE),
+        figures=directory(str(Path(WORKFLOW_FIGURE).parent)),
+        figure=WORKFLOW_FIGURE,
     log:
         "results/logs/workflow_figure.log",
     localrule: True
@@ -126,7 +130,7 @@ rule draw_workflow:
             "paper",
             "--rulegraph",
             "--snakefile",
-            workflow.main_snakefile,
+            str(ROOT / "Snakefile"),
         ],
         code=code("draw_workflow.py"),
     script:

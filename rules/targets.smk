@@ -1,9 +1,10 @@
-# Each study as a target of its own name.
+# Each study as a target of its own name, unless a rule has that.
 
 for study in STUDIES.settings:
+    if not ENGINE.has_rule(study):
 
-    rule:
-        name:
-            study
-        input:
-            PLAN.overview([study]),
+        rule:
+            name:
+                study
+            input:
+                PLAN.targets([study]),

@@ -3,17 +3,13 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from omicweave.io.atomic import atomic_folder
 from omicweave.papers.figures.layouts import paper_figures
 from omicweave.stages.figures import draw_figures
-from omicweave.stages.tidy import remove_unasked
-from omicweave.workflow.job import logged
+from omicweave.workflow.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with logged(snakemake.log[0]):
-    folder, settings = Path("results", snakemake.wildcards.study), snakemake.params.settings
-    remove_unasked(settings, folder)
-    with atomic_folder(snakemake.output.figures) as figures:
-        draw_figures(folder, figures, settings, extra=paper_figures(folder, settings))
+with job(snakemake.log[0], snakemake.output) as output:
+    study, settings = Path(snakemake.input.views).parent, snakemake.params.settings
+    draw_figures(study, output.figures, settings, extra=paper_figures(study, settings))

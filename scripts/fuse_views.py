@@ -3,15 +3,13 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from omicweave.stages.fuse import fuse_single_views, fuse_study
-from omicweave.workflow.job import logged
+from omicweave.stages.fuse import fuse_study
+from omicweave.workflow.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with logged(snakemake.log[0]):
-    folder, method = Path("results", snakemake.wildcards.study), snakemake.wildcards.method
-    if method == "single_views":
-        fuse_single_views(folder, snakemake.params.settings)
-    else:
-        fuse_study(folder, method, snakemake.params.settings)
+with job(snakemake.log[0], snakemake.output) as output:
+    fuse_study(
+        snakemake.params.settings, snakemake.wildcards.method, Path(snakemake.input.prepared), output.folder
+    )

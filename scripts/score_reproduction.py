@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING
 
 from omicweave.io.results import write_table
 from omicweave.papers.scorecard import scorecard
-from omicweave.workflow.job import logged
+from omicweave.workflow.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with logged(snakemake.log[0]):
-    write_table(scorecard(Path("results"), snakemake.params.finished), snakemake.output.scorecard)
+with job(snakemake.log[0], snakemake.output) as output:
+    write_table(
+        scorecard(Path(snakemake.output.scorecard).parent, snakemake.params.finished), output.scorecard
+    )

@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from omicweave.stages.report import write_index
-from omicweave.workflow.job import logged
+from omicweave.workflow.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with logged(snakemake.log[0]):
-    studies = list(snakemake.params.finished)
-    write_index(Path("results"), Path(snakemake.output.page), studies, *map(Path, snakemake.input.scorecard))
+with job(snakemake.log[0], snakemake.output) as output:
+    results, studies = Path(snakemake.output.page).parent, list(snakemake.params.finished)
+    write_index(results, output.page, studies, *map(Path, snakemake.input.scorecard))

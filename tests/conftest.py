@@ -1,12 +1,15 @@
 """Fixtures for the whole suite."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from small_study import CONFIG, configure, study, write_tables
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -33,7 +36,7 @@ def shared():
 def snakemake():
     """Runs the real workflow in a folder, and returns what it printed. It must end as `succeeds` says."""
 
-    def run(folder, *arguments, succeeds=True, cores=2, root=ROOT):
+    def run(folder, *arguments, succeeds=True, cores=2, root=ROOT, env=None):
         command = [
             sys.executable,
             "-m",
@@ -45,9 +48,30 @@ def snakemake():
             *arguments,
         ]
         done = subprocess.run(
-            command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+            command,
+            cwd=folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            env=env and os.environ | env,
         )
         assert (done.returncode == 0) == succeeds, done.stdout[-6000:]
         return done.stdout
 
     return run
+
+
+@pytest.fixture(scope="session")
+def small_run(snakemake, tmp_path_factory):
+    """A folder in which the small study has run, as `mine`."""
+    folder = tmp_path_factory.mktemp("small")
+    write_tables(folder)
+    configure(folder, mine=study())
+    snakemake(folder, *CONFIG)
+    return folder
+
+
+@pytest.fixture
+def work(small_run, tmp_path):
+    """A copy of that folder."""
+    return shutil.copytree(small_run, tmp_path / "work")

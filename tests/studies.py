@@ -2,32 +2,84 @@
 
 from pathlib import Path
 
+from omicweave.comparison.routes import leading_first
+from omicweave.fusion.registry import SINGLE_VIEWS
+from omicweave.stages.align import align_study
+from omicweave.stages.build_tree import build_trees
 from omicweave.stages.compare import compare_study, write_view_groups
 from omicweave.stages.data import make_data
 from omicweave.stages.evaluate import evaluate_study
-from omicweave.stages.fuse import fuse_single_views, fuse_study
+from omicweave.stages.fuse import fuse_study
+from omicweave.stages.graphical_lasso import build_networks
+from omicweave.stages.orient import orient_study
 from omicweave.stages.predict import predict_study
-from omicweave.stages.prepare import prepare_study
-from omicweave.workflow.studies import load_studies
+from omicweave.stages.preprocess import preprocess_entry
+from omicweave.workflow.config import built_as, load_studies
+from omicweave.workflow.plan import Plan
 
 CONFIG = Path(__file__).resolve().parents[1] / "config"
 
 
+def prepare(folder, study):
+    """Take a study as far as aligning, in the folder that is named after it; return its settings."""
+    name = folder.name
+    plan = Plan(load_studies({"studies": {name: study}}, CONFIG), is_target=lambda rule: False)
+    settings, built = plan.settings(name), []
+    if "source" in settings:
+        make_data(plan.source_settings(name), folder / "data")
+    orientation = folder / "orientation.tsv" if plan.orientation(name, *plan.entries(name)) else None
+    if orientation:
+        orient_study(plan.orientation_settings(name), orientation)
+    for entry in plan.entries(name):
+        own = folder / "preprocessed" / entry
+        preprocess_entry(
+            plan.preprocess_settings(name, entry), plan.view_patterns(name, entry), own, orientation
+        )
+        if kind := built_as(plan.view(name, entry)):
+            built.append(folder / f"{kind}s" / entry)
+            {"tree": build_trees, "network": build_networks}[kind](
+                plan.build_settings(name, entry), own, built[-1]
+            )
+    align_study(
+        settings | plan.align_settings(name),
+        preprocessed=[folder / "preprocessed" / entry for entry in plan.entries(name)],
+        built=built,
+        orientation=orientation,
+        source=folder / "data" if "source" in settings else None,
+        prepared=folder / "prepared",
+        members=folder / "membership.tsv",
+        **{key: folder / f"{key}.tsv" for key in ("views", "needs", "dropped")},
+    )
+    return settings
+
+
+def fuse_and_evaluate(folder, settings):
+    homes = {method: folder / "fusion" / method for method in settings["methods"]}
+    for method in (*homes, SINGLE_VIEWS):
+        fuse_study(settings, method, folder / "prepared", folder / "fusion" / method)
+    evaluate_study(
+        settings["seed"],
+        prepared=folder / "prepared",
+        members=folder / "membership.tsv",
+        homes=homes,
+        single_views=folder / "fusion" / SINGLE_VIEWS / "labels.tsv",
+        evaluation=folder / "evaluation",
+        **{key: folder / f"{key}.tsv" for key in ("clusters", "ari", "methods")},
+    )
+    if "predict" in settings:
+        predict_study(settings, list(homes.values()), folder / "predictions.tsv")
+
+
 def analyse(folder, study):
     """Write a study's result tables into the folder that is named after it; return its settings."""
-    settings = load_studies({"seed": 0, "studies": {folder.name: study}}, CONFIG).settings[folder.name]
-    if "source" in settings:
-        make_data(settings, folder / "data")
-    prepare_study(settings, folder)
-    for route in (routes := settings["compare"]["routes"]):
-        compare_study(settings | settings["compare"], route, folder)
+    settings = prepare(folder, study)
+    routes = {route: folder / "compare" / route for route in leading_first(settings["compare"]["routes"])}
+    for route, own in routes.items():
+        compare_study(settings | settings["compare"], route, folder / "prepared", own)
     if routes:
-        write_view_groups(routes, folder)
-    for method in settings["methods"]:
-        fuse_study(folder, method, settings)
+        write_view_groups(
+            {route: own / "view_groups.tsv" for route, own in routes.items()}, folder / "view_groups.tsv"
+        )
     if settings["methods"]:
-        fuse_single_views(folder, settings)
-        evaluate_study(folder, settings)
-    if "predict" in settings:
-        predict_study(folder, settings)
+        fuse_and_evaluate(folder, settings)
     return settings

@@ -133,7 +133,7 @@ def report(folder):
     from omicweave.stages.report import write_report
 
     settings = json.loads((folder / "settings.json").read_text())
-    return lambda: write_report(folder / "study", folder / "report.html", settings)
+    return lambda: write_report(folder / "study", settings, folder / "report.html", folder / "saved.json")
 
 
 CASES = [

@@ -1,7 +1,7 @@
 title: Nine simulated trees (Hulot et al. 2021, Figures 2-5 and Table 1)
 source: {name: simulated_tables, draws: published}
 views:
-  Tree: {path: results/sim_trees/data/tables/*.tsv, kind: table, build: tree}
+  Tree: {path: results/sim_trees/data/tables/*.tsv, kind: table, entities: rows, build: tree}
 labels: results/sim_trees/data/labels.tsv
 compare: {routes: [mfa, kernel]}
 methods: []

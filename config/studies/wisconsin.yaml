@@ -1,9 +1,9 @@
 title: Wisconsin breast biopsies, an example of fusion on real data
 source: {name: wisconsin}
 views:
-  mean: {path: results/wisconsin/data/mean.tsv}
-  error: {path: results/wisconsin/data/error.tsv}
-  worst: {path: results/wisconsin/data/worst.tsv}
+  mean: {path: results/wisconsin/data/mean.tsv, entities: rows}
+  error: {path: results/wisconsin/data/error.tsv, entities: rows}
+  worst: {path: results/wisconsin/data/worst.tsv, entities: rows}
 labels: results/wisconsin/data/labels.tsv
 compare: {scale: true}  # the measures have different units
 methods: [weave, snf, nglf]

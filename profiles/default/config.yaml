@@ -10,3 +10,12 @@ nolock: true
 
 # The jobs are few, and solving for their best order takes longer than it saves.
 scheduler: greedy
+
+# All but source-cache, which Snakemake would keep in the home folder. Compute nodes often cannot write there.
+shared-fs-usage:
+  - input-output
+  - persistence
+  - software-deployment
+  - software-deployment-cache
+  - sources
+  - storage-local-copies

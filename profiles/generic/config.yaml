@@ -5,10 +5,11 @@ cores: 400
 latency-wait: 60
 retries: 2
 
-# This line is for PBS. Memory is in megabytes and run time in minutes.
-cluster-generic-submit-cmd: >-
-  qsub -V -l select=1:ncpus={threads}:mem={resources.mem_mb}mb -l walltime=$(({resources.runtime} * 60))
+# The two scripts lie beside this file, and are written for PBS.
+cluster-generic-submit-cmd: submit.py
+cluster-generic-status-cmd: status.py
 cluster-generic-cancel-cmd: qdel
+max-status-checks-per-second: 1
 
 groups:
   - collect_groups=report

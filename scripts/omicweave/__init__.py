@@ -3,49 +3,55 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from omicweave.comparison.api import compare
-    from omicweave.errors import InputError
-    from omicweave.evaluate.stability import stability
-    from omicweave.fusion.api import fuse
-    from omicweave.fusion.fit import load_fit
-    from omicweave.io.read import read, read_views
-    from omicweave.io.write import write
-    from omicweave.views.matrices import Distances, Kernel
-    from omicweave.views.network import Network
-    from omicweave.views.tree import Tree
+from omicweave.environment import adapt_to_machine
 
-__version__ = "0.1.0"
-__all__ = [
-    "Distances",
-    "InputError",
-    "Kernel",
-    "Network",
-    "Tree",
-    "compare",
-    "fuse",
-    "load_fit",
-    "read",
-    "read_views",
-    "stability",
-    "write",
-]
+if TYPE_CHECKING:
+    from omicweave.comparison.api import compare as compare
+    from omicweave.comparison.consensus import Consensus as Consensus
+    from omicweave.comparison.kernels import KernelComparison as KernelComparison
+    from omicweave.comparison.mfa import MfaComparison as MfaComparison
+    from omicweave.comparison.result import Comparison as Comparison
+    from omicweave.errors import InputError as InputError
+    from omicweave.evaluate.stability import Stability as Stability
+    from omicweave.evaluate.stability import stability as stability
+    from omicweave.fusion.api import fuse as fuse
+    from omicweave.fusion.fit import Fit as Fit
+    from omicweave.fusion.fit import load_fit as load_fit
+    from omicweave.fusion.result import Fusion as Fusion
+    from omicweave.io.read import read as read
+    from omicweave.io.read import read_views as read_views
+    from omicweave.io.write import write as write
+    from omicweave.preprocess.api import prepare as prepare
+    from omicweave.views.matrices import Distances as Distances
+    from omicweave.views.matrices import Kernel as Kernel
+    from omicweave.views.network import Network as Network
+    from omicweave.views.tree import Tree as Tree
+
+__version__ = "0.2.0"
 
 # Each name is imported on first use, so that a small job pays only for what it calls.
-_HOMES = {
-    "Distances": "views.matrices",
-    "InputError": "errors",
-    "Kernel": "views.matrices",
-    "Network": "views.network",
-    "Tree": "views.tree",
-    "compare": "comparison.api",
-    "fuse": "fusion.api",
-    "load_fit": "fusion.fit",
-    "read": "io.read",
-    "read_views": "io.read",
-    "stability": "evaluate.stability",
-    "write": "io.write",
+_NAMES = {
+    "comparison.api": ["compare"],
+    "comparison.consensus": ["Consensus"],
+    "comparison.kernels": ["KernelComparison"],
+    "comparison.mfa": ["MfaComparison"],
+    "comparison.result": ["Comparison"],
+    "errors": ["InputError"],
+    "evaluate.stability": ["Stability", "stability"],
+    "fusion.api": ["fuse"],
+    "fusion.fit": ["Fit", "load_fit"],
+    "fusion.result": ["Fusion"],
+    "io.read": ["read", "read_views"],
+    "io.write": ["write"],
+    "preprocess.api": ["prepare"],
+    "views.matrices": ["Distances", "Kernel"],
+    "views.network": ["Network"],
+    "views.tree": ["Tree"],
 }
+_HOMES = {name: module for module, names in _NAMES.items() for name in names}
+__all__ = sorted(_HOMES)
+
+adapt_to_machine()
 
 
 def __getattr__(name: str) -> Any:

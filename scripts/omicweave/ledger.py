@@ -8,7 +8,15 @@ COLUMNS = ["view", "what", "item", "action", "reason"]
 
 
 class Ledger:
-    """Collects the rows of a study's ``dropped.tsv``."""
+    """Collects the rows of a study's ``dropped.tsv``.
+
+    Examples
+    --------
+    >>> ledger = Ledger()
+    >>> ledger.add("mrna", "feature", ["XIST"], "in exclude_features")
+    >>> ledger.to_frame()["item"].tolist()
+    ['XIST']
+    """
 
     def __init__(self) -> None:
         self._rows: list[tuple[str, str, str, str, str]] = []
@@ -19,6 +27,10 @@ class Ledger:
         """Record one row for each item; `what` is its sort, such as "entity" or "feature"."""
         self._rows.extend((view, what, str(item), action, reason) for item in items)
 
+    def extend(self, rows: pd.DataFrame) -> None:
+        """Take over the rows of another ledger's table."""
+        self._rows.extend(rows[COLUMNS].fillna("").itertuples(index=False, name=None))
+
     def to_frame(self) -> pd.DataFrame:
-        """The rows, sorted so that they do not depend on the order of the input."""
-        return pd.DataFrame(sorted(self._rows), columns=COLUMNS)
+        """The distinct rows, sorted so that they do not depend on the order of the input."""
+        return pd.DataFrame(sorted(set(self._rows)), columns=COLUMNS)

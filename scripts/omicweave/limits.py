@@ -55,11 +55,15 @@ def require_memory(needed: float, work: str, remedy: str, available: float | Non
     """Refuse `work` ("snf on 50,000 entities") if it needs more bytes than are available."""
     available = available_memory() if available is None else available
     if needed > available:
-        digits = 1 if needed >= GIGABYTE else 3
         raise InputError(
-            f"{work} would need about {needed / GIGABYTE:,.{digits}f} GB of memory, and "
-            f"{available / GIGABYTE:,.{digits}f} GB is available. {remedy}"
+            f"{work} would need about {gigabytes(needed)} of memory, and {gigabytes(available)} is "
+            f"available. {remedy}"
         )
+
+
+def gigabytes(size: float) -> str:
+    """A number of bytes, for a message."""
+    return f"{size / GIGABYTE:,.{1 if size >= GIGABYTE else 3}f} GB"
 
 
 def require_room(needed: float, file: object, remedy: str = "Keep fewer features or entities.") -> None:

@@ -11,8 +11,8 @@ import yaml
 from omicweave.cli.init import draft_config
 from omicweave.errors import InputError
 from omicweave.io.results import read_table
-from omicweave.stages.prepare import prepare_study
-from omicweave.workflow.studies import load_studies
+from omicweave.workflow.config import load_studies
+from studies import prepare
 
 CONFIG = Path(__file__).resolve().parents[2] / "config"
 PATIENTS = [f"TCGA-AA-{number:04}" for number in range(12)]
@@ -50,7 +50,7 @@ def test_a_folder_of_mixed_files(tmp_path):
         "follow",
         "people",
     ]
-    prepare_study(study, tmp_path / "results")
+    prepare(tmp_path / "results", study)
     assert list(read_table(tmp_path / "results" / "membership.tsv")["id"]) == PATIENTS
 
 
@@ -111,7 +111,7 @@ def test_outcomes_are_never_views(tmp_path, name, columns, role):
     numbers(features=2).to_csv(tmp_path / "panel.csv")
     study = settings(tmp_path)
     assert (list(study["views"]), study[role]) == (["panel"], str(path))
-    prepare_study(study, tmp_path / "results")
+    prepare(tmp_path / "results", study)
 
 
 def test_overall_survival_comes_first_and_an_outcome_in_a_view_is_marked(tmp_path):
@@ -130,4 +130,4 @@ def test_an_assay_with_bounds_is_a_view_that_is_refused(tmp_path):
     study = settings(tmp_path)
     assert list(study["views"]) == ["assay", "rna"]
     with pytest.raises(InputError, match="limit of detection"):
-        prepare_study(study, tmp_path / "results")
+        prepare(tmp_path / "results", study)

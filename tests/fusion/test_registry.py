@@ -12,7 +12,7 @@ from omicweave.fusion.registry import METHODS, method_named
 from omicweave.stages.check import step_sizes
 from omicweave.views.align import membership
 from omicweave.views.kinds import describe
-from omicweave.workflow.studies import load_studies
+from omicweave.workflow.config import load_studies
 
 ROOT = Path(__file__).parents[2]
 TOY = """
@@ -65,7 +65,7 @@ def test_a_method_is_one_module_and_one_line(tmp_path, monkeypatch):
 
     assert step_sizes(describe(views), membership(views)).loc["fusion/toy", "megabytes"] == 60
     monkeypatch.setenv("OMICWEAVE_MEMORY_GB", "0.01")
-    with pytest.raises(ow.InputError, match=r"toy on 60 entities .* 0\.1 GB"):
+    with pytest.raises(ow.InputError, match=r"toy on 60 entities .* 0\.060 GB"):
         ow.fuse(views, "toy", 2)
 
 

@@ -7,7 +7,7 @@ import pytest
 from omicweave import Distances, Kernel, Network, Tree
 from omicweave.geometry.from_view import geometry_of
 from omicweave.io.archive import load_views, save_views
-from omicweave.io.atomic import atomic_folder
+from omicweave.io.atomic import atomic
 from omicweave.io.results import read_table, write_table
 from omicweave.views.kinds import as_view
 
@@ -45,14 +45,14 @@ def test_every_kind_of_view_survives_the_archive(tmp_path):
         assert np.array_equal(geometry_of(loaded[name]).distances(), geometry_of(view).distances())
 
 
-def test_an_interrupted_write_leaves_the_old_folder_and_nothing_else(tmp_path):
+def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
     def fill(text, then):
-        with atomic_folder(tmp_path / "out") as folder:
-            (folder / "file").write_text(text)
+        with atomic(tmp_path / "out") as draft:
+            draft.write_text(text)
             then()
 
     fill("old", lambda: None)
     with pytest.raises(ZeroDivisionError):
         fill("new", lambda: 1 / 0)
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
-    assert (tmp_path / "out" / "file").read_text() == "old"
+    assert (tmp_path / "out").read_text() == "old"

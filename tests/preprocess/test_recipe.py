@@ -13,7 +13,7 @@ from omicweave.errors import InputError
 from omicweave.ledger import Ledger
 from omicweave.preprocess.recipe import Recipe
 from omicweave.preprocess.transforms import TRANSFORMS, Declaration
-from omicweave.workflow.studies import load_studies
+from omicweave.workflow.config import load_studies
 
 
 @pytest.fixture

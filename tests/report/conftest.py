@@ -77,7 +77,9 @@ def marked_up(results, tmp_path_factory):
     )
     with warnings.catch_warnings(action="error"):
         draw_figures(study.folder, study.folder / "figures", study.settings)
-        write_report(study.folder, study.folder / "report.html", study.settings)
+        write_report(
+            study.folder, study.settings, study.folder / "report.html", study.folder / "settings.json"
+        )
     return study
 
 

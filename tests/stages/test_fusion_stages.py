@@ -8,11 +8,10 @@ from omicweave.io.archive import save_groups, save_views
 from omicweave.io.results import read_table, write_table
 from omicweave.ledger import Ledger
 from omicweave.preprocess.recipe import Recipe
-from omicweave.stages.evaluate import evaluate_study
-from omicweave.stages.fuse import MOST_SINGLE_VIEWS, fuse_single_views, fuse_study
-from omicweave.stages.predict import predict_study
+from omicweave.stages.fuse import MOST_SINGLE_VIEWS
 from omicweave.views.align import align, membership
 from omicweave.views.kinds import as_view
+from studies import fuse_and_evaluate
 
 SETTINGS = {"seed": 0, "clusters": None, "stability": 3, "methods": ["weave", "mfa"], "match": "exact"}
 
@@ -27,10 +26,7 @@ def run_stages(folder, views, settings, recipes=None, **annotations):
             save_views({name: as_view(name, frame)}, folder / "prepared" / "clinical.npz")
         else:
             write_table(frame.rename_axis("id"), folder / "prepared" / f"{name}.tsv")
-    for method in settings["methods"]:
-        fuse_study(folder, method, settings)
-    fuse_single_views(folder, settings)
-    evaluate_study(folder, settings)
+    fuse_and_evaluate(folder, settings)
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +48,6 @@ def study(tmp_path_factory):
         survival=pd.DataFrame({"time": 10.0**classes * rng.exponential(size=90), "event": 1}),
         clinical=pd.DataFrame({"age": 30 * classes + rng.normal(size=90), "sex": rng.choice(["f", "m"], 90)}),
     )
-    predict_study(folder, settings)
     return folder, classes
 
 

@@ -16,6 +16,7 @@ from scipy.cluster import hierarchy
 
 import omicweave as ow
 from omicweave.io.results import read_table
+from small_study import contents, planned
 
 ROOT = Path(__file__).parents[2]
 pytestmark = pytest.mark.xdist_group("own_study")
@@ -72,10 +73,8 @@ def write_study(folder, shuffle=False):
 def tables_of(folder):
     """Every table and tree, less the inputs' checksums and the one column of timings."""
     study = folder / "results" / "mine"
-    files = [
-        path for path in study.rglob("*") if path.suffix in (".tsv", ".nwk") and path.name != "inputs.tsv"
-    ]
-    tables = {str(path.relative_to(study)): path.read_text() for path in files}
+    files = contents(study).items()
+    tables = {name: text for name, text in files if name.endswith((".tsv", ".nwk")) and "inputs" not in name}
     return tables | {"methods.tsv": read_table(study / "methods.tsv").drop(columns="seconds").to_csv()}
 
 
@@ -107,13 +106,24 @@ def test_names_stay_text_and_nothing_is_written_outside_results(finished):
         if not path.suffix
     }
     assert made == {"inner", "work", "results", ".snakemake"}
-    assert {path.name for path in (finished / "results").iterdir()} == {"mine", "logs", "index.html"}
+    assert {path.name for path in (finished / "results").iterdir()} == {
+        "mine",
+        "logs",
+        "index.html",
+        ".written",
+    }
 
 
 def test_killed_shuffled_and_on_one_core_the_tables_are_the_same(finished, tmp_path, snakemake):
     write_study(tmp_path, shuffle=True)
     command = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "--cores", "1", *CONFIG]
-    for log, delay in (("prepare", 0.0), ("fuse_weave", 0.3), ("evaluate", 0.05), ("figures", 1.0)):
+    for log, delay in (
+        ("orient", 0.0),
+        ("align", 0.0),
+        ("fuse_weave", 0.3),
+        ("evaluate", 0.05),
+        ("figures", 1.0),
+    ):
         process = subprocess.Popen(command, cwd=tmp_path, start_new_session=True, stderr=subprocess.DEVNULL)
         while process.poll() is None and not (tmp_path / "results" / "logs" / "mine" / f"{log}.log").exists():
             time.sleep(0.01)
@@ -126,36 +136,12 @@ def test_killed_shuffled_and_on_one_core_the_tables_are_the_same(finished, tmp_p
     assert tables_of(tmp_path) == tables_of(finished)
 
 
-def planned(said):
-    return {
-        line.split()[1].rstrip(":") for line in said.splitlines() if line.startswith(("rule ", "localrule "))
-    }
-
-
-def test_an_edit_reruns_what_depends_on_it_and_no_more(finished, tmp_path, snakemake):
-    for part in ("rules", "scripts", "config", "profiles", "envs"):
-        shutil.copytree(ROOT / part, tmp_path / part, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(ROOT / "Snakefile", tmp_path)
-    ending = {"draw_figures", "write_report", "write_index", "all"}
-    with (tmp_path / "scripts" / "omicweave" / "comparison" / "groups.py").open("a") as module:
-        module.write("# edited\n")
-    rerun = planned(snakemake(finished, "--dry-run", *CONFIG, root=tmp_path))
-    assert {"compare_views", "collect_groups", *ending} <= rerun
-    assert "prepare_views" not in rerun
-
+def test_a_change_of_the_clusters_redoes_no_preparation(finished, tmp_path, snakemake):
     (tmp_path / "change.yaml").write_text("studies: {mine: {clusters: 3}}")
-    rerun = planned(snakemake(finished, "--dry-run", *CONFIG, tmp_path / "change.yaml"))
-    assert rerun == {"fuse_views", "evaluate_clusters", "predict_clusters", *ending}
-
-
-def test_a_method_taken_out_leaves_nothing_behind(finished, tmp_path, snakemake):
-    work = shutil.copytree(finished, tmp_path / "work")
-    (work / "change.yaml").write_text("studies: {mine: {methods: [weave], compare: {routes: []}}}")
-    assert "fuse_views" not in planned(snakemake(work, *CONFIG, "change.yaml"))
-    assert not (work / "results" / "outdated").exists()
-    left = [path.name for path in (work / "results" / "mine").rglob("*")]
-    assert [name for name in left if "mfa" in name or "view_groups" in name] == []
-    assert read_table(work / "results" / "mine" / "clusters.tsv").columns.tolist() == ["id", "weave"]
+    assert planned(snakemake(finished, "--dry-run", *CONFIG, tmp_path / "change.yaml")) == {
+        *("fuse_views weave", "fuse_views mfa", "fuse_views single_views", "evaluate_clusters"),
+        *("predict_clusters", "draw_figures", "write_report", "write_index", "all"),
+    }
 
 
 def test_an_older_broken_input_is_noticed_and_leaves_no_current_results(finished, tmp_path, snakemake):
@@ -163,7 +149,10 @@ def test_an_older_broken_input_is_noticed_and_leaves_no_current_results(finished
     (work / "tree.nwk").write_text("((a,b),")
     os.utime(work / "tree.nwk", (0, 0))
     snakemake(work, *CONFIG, succeeds=False)
-    assert [path for path in (work / "results" / "mine").rglob("*") if path.is_file()] == []
+    assert {name.split("/")[0] for name in contents(work / "results" / "mine")} == {
+        "preprocessed",
+        "orientation.tsv",
+    }
     for name in ("clusters.tsv", "report.html", "fusion/weave/fit.npz"):
         kept, earlier = work / "results" / "outdated" / "mine" / name, finished / "results" / "mine" / name
         assert kept.read_bytes() == earlier.read_bytes()

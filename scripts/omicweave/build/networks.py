@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from omicweave.build.cost import BYTES_PER_PAIR
 from omicweave.build.lasso import FINE_STEPS, STEPS_PER_DECADE, default_penalties, lasso_path
 from omicweave.errors import InputError, some
 from omicweave.ledger import Ledger
@@ -73,7 +74,11 @@ def _require_workable(table: pd.DataFrame, name: str) -> None:
     remedy = "Keep fewer nodes, or build a tree."
     if nodes > MOST_NODES:
         raise InputError(f"View {name!r} has {nodes:,} nodes; a network can have {MOST_NODES:,}. {remedy}")
-    require_memory(80.0 * nodes**2, f"The graphical lasso of view {name!r} on {nodes:,} nodes", remedy)
+    require_memory(
+        BYTES_PER_PAIR["network"] * nodes**2,
+        f"The graphical lasso of view {name!r} on {nodes:,} nodes",
+        remedy,
+    )
 
 
 def _best_by_bic(correlation: np.ndarray, observations: int) -> tuple[np.ndarray, pd.DataFrame]:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from omicweave.build.cost import BYTES_PER_PAIR
 from omicweave.cluster.linkage import (
     MATRIX_FREE_AXES,
     METHODS,
@@ -65,4 +66,4 @@ def _require_workable(leaves: int, dimensions: int, linkage: str, name: str) -> 
     if needs_matrix(leaves, dimensions, linkage):
         work = f"The {linkage} tree of view {name!r} on {leaves:,} leaves"
         remedy = f"Keep fewer leaves, or use Ward's method on at most {MATRIX_FREE_AXES} values for each."
-        require_memory(20.0 * leaves**2, work, remedy)
+        require_memory(BYTES_PER_PAIR["tree"] * leaves**2, work, remedy)

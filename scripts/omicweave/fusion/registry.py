@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from omicweave.errors import InputError, some
-from omicweave.limits import EXACT_UP_TO, GIGABYTE, require_memory
+from omicweave.limits import EXACT_UP_TO, gigabytes, require_memory
 from omicweave.schema import check
 
 METHODS = {
@@ -25,6 +25,8 @@ METHODS = {
 }
 """Name -> the module that holds its `Method`, under the name in capitals."""
 DEFAULT_METHOD = "weave"
+SINGLE_VIEWS = "single_views"
+"""Stands, among a study's methods, for each view clustered alone by the default one."""
 
 SCALE = {"type": "boolean", "default": True}
 """The option that standardises the columns of tables."""
@@ -90,7 +92,7 @@ class Method:
             "Tables and trees need far less than networks and matrices; or keep fewer features or entities."
         )
         if needed > least:
-            remedy = f"The method {DEFAULT_METHOD} would need about {least / GIGABYTE:,.1f} GB."
+            remedy = f"The method {DEFAULT_METHOD} would need about {gigabytes(least)}."
         require_memory(needed, f"{self.name} on {entities:,} entities and {len(views):,} views", remedy)
 
 

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -168,3 +170,9 @@ def _events(grid: Grid, column: int, words: pd.DataFrame) -> np.ndarray:
             "known."
         )
     return events
+
+
+def read_annotations(settings: Mapping[str, Any], ledger: Ledger) -> dict[str, pd.DataFrame]:
+    """Those of labels, clinical and survival that a study's settings name."""
+    readers = {"labels": read_labels, "clinical": read_clinical, "survival": read_survival}
+    return {key: read(settings[key], ledger=ledger) for key, read in readers.items() if key in settings}

@@ -8,37 +8,32 @@ from pathlib import Path
 
 
 @contextmanager
-def atomic(path: str | Path) -> Iterator[Path]:
-    """Give a hidden path to write a file or folder to, which becomes `path` only on success."""
-    path = Path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # The name ends as the real one does, since writers choose their format by it.
-    partial = path.with_name(f".partial.{os.getpid()}.{path.name}")
+def draft_of(path: Path) -> Iterator[Path]:
+    """Give a path of the same name, in a hidden folder beside `path` that is gone afterwards."""
     for leftover in path.parent.glob(".partial.*.*"):
         _, _, writer, name = leftover.name.split(".", 3)
         if name == path.name and writer.isdigit() and not _is_another_process(int(writer)):
-            remove(leftover)
+            shutil.rmtree(leftover, ignore_errors=True)
+    folder = path.with_name(f".partial.{os.getpid()}.{path.name}")
+    folder.mkdir(parents=True)
     try:
-        yield partial
-        if partial.is_dir():
-            remove(path)
-        partial.replace(path)
+        yield folder / path.name
     finally:
-        remove(partial)
+        shutil.rmtree(folder)
 
 
 @contextmanager
-def atomic_folder(path: str | Path) -> Iterator[Path]:
-    """Give an empty folder to fill, which replaces the folder `path` only on success."""
-    with atomic(path) as partial:
-        partial.mkdir()
-        yield partial
+def atomic(path: str | Path) -> Iterator[Path]:
+    """Give a hidden path to write a file to, which becomes `path` only on success."""
+    with draft_of(Path(path)) as draft:
+        yield draft
+        draft.replace(path)
 
 
 def write_text(text: str, path: str | Path) -> None:
     """Write a text file in UTF-8."""
-    with atomic(path) as partial:
-        partial.write_text(text, encoding="utf-8")
+    with atomic(path) as draft:
+        draft.write_text(text, encoding="utf-8")
 
 
 def _is_another_process(pid: int) -> bool:
@@ -48,11 +43,3 @@ def _is_another_process(pid: int) -> bool:
     except OSError:
         return False
     return pid != os.getpid()
-
-
-def remove(path: Path) -> None:
-    """Remove a file or a folder, if it is there."""
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)

@@ -2,6 +2,7 @@
 
 import glob
 import gzip
+import hashlib
 import io
 import zlib
 from collections.abc import Iterator
@@ -27,23 +28,32 @@ SUFFIXES = {
 }
 
 
-def expand(pattern: str | Path) -> list[Path]:
-    """The files that a path or glob names, in natural order.
+def matching(pattern: str | Path) -> list[Path]:
+    """The files, if any, that a path or glob names, in natural order.
 
     A file that exists is taken as it is, even if its name holds ``*`` or ``[``.
     """
-    path = Path(pattern).expanduser()
-    if path.is_file():
+    if (path := Path(pattern).expanduser()).is_file():
         return [path]
-    if path.is_dir():
+    matches = glob.glob(str(path), recursive=True)  # noqa: PTH207 (Path.glob takes no absolute pattern)
+    return [Path(match) for match in natural(matches) if Path(match).is_file()]
+
+
+def expand(pattern: str | Path) -> list[Path]:
+    """The same, but there must be one."""
+    if found := matching(pattern):
+        return found
+    if (path := Path(pattern).expanduser()).is_dir():
         raise InputError(
             f"{pattern} is a folder. Name a file, or several with a pattern such as {path / '*.nwk'}."
         )
-    matches = glob.glob(str(path), recursive=True)  # noqa: PTH207 (Path.glob takes no absolute pattern)
-    found = [match for match in matches if Path(match).is_file()]
-    if not found:
-        raise InputError(f"No file matches {pattern}. Check the spelling; paths start from {Path.cwd()}.")
-    return [Path(match) for match in natural(found)]
+    raise InputError(f"No file matches {pattern}. Check the spelling; paths start from {Path.cwd()}.")
+
+
+def checksum(file: Path) -> str:
+    """A file's SHA-256."""
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 def without_gz(path: Path) -> Path:

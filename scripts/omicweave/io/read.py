@@ -112,7 +112,7 @@ def orient_tables(specs: Mapping[str, Mapping[str, Any]], known_ids: Iterable[st
     grids: dict[str, Grid] = {}
     for name, spec in specs.items():
         with suppress(InputError):
-            options = Options.of(_reader_options(spec))
+            options = Options.of({key: spec.get(key) for key in OPTION_NAMES})
             for view, item in _open_all(name, spec["path"], options, Ledger()).items():
                 if not isinstance(item, Grid):
                     known.update(ids_of(item))
@@ -121,21 +121,6 @@ def orient_tables(specs: Mapping[str, Mapping[str, Any]], known_ids: Iterable[st
                 else:  # only the names decide, and the values of all tables might not fit in memory
                     grids[view] = replace(item, numbers=np.empty((0, 0)))
     return orient(grids, known)
-
-
-def read_together(
-    specs: Mapping[str, Mapping[str, Any]], *, ledger: Ledger, known_ids: Iterable[str] = ()
-) -> dict[str, dict[str, View]]:
-    """Read the views of a study, turning the tables whose columns are the study's entities."""
-    sides = orient_tables(specs, known_ids)
-    return {
-        name: read_views(name, spec["path"], ledger=ledger, sides=sides, **_reader_options(spec))
-        for name, spec in specs.items()
-    }
-
-
-def _reader_options(spec: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: spec.get(key) for key in OPTION_NAMES}
 
 
 def _open_all(name: str, pattern: str | Path, options: Options, ledger: Ledger) -> Opened:

@@ -1,1 +1,1 @@
-"""The stages of the workflow, as functions of a study's settings and folder."""
+"""One function for each rule of the workflow. Each reads and writes only the paths that it is given."""

@@ -7,7 +7,7 @@ import pandas as pd
 
 from omicweave.comparison.cost import comparison_memory, require_comparable
 from omicweave.comparison.routes import ROUTES
-from omicweave.fusion.registry import METHODS, base_memory, method_named
+from omicweave.fusion.registry import METHODS, SINGLE_VIEWS, base_memory, method_named
 from omicweave.views.checks import check_cluster_count
 
 # Figures draw a bounded sample of a large study.
@@ -27,7 +27,7 @@ def step_sizes(views: pd.DataFrame, members: pd.DataFrame) -> pd.DataFrame:
     """Step -> ``megabytes`` of data, for every route and method, whether asked for or not."""
     needs = {f"compare/{route}": comparison_memory(route, views, _shared(members)) for route in ROUTES}
     needs |= {f"fusion/{method}": method_named(method).memory(views, len(members)) for method in METHODS}
-    needs["fusion/single_views"] = needs["evaluation"] = base_memory(views, len(members))
+    needs[f"fusion/{SINGLE_VIEWS}"] = needs["evaluation"] = base_memory(views, len(members))
     needs["figures"] = min(needs["fusion/snf"], _MOST_FOR_FIGURES)
     return (pd.Series(needs, name="megabytes").rename_axis("step") / 1e6).round(1).to_frame()
 

@@ -12,9 +12,8 @@ from omicweave.comparison.api import compare_aligned
 from omicweave.comparison.consensus import edge_rates, edge_support
 from omicweave.comparison.mfa import MfaComparison
 from omicweave.comparison.result import Comparison
-from omicweave.comparison.routes import ROUTES, leading_first
+from omicweave.comparison.routes import ROUTES
 from omicweave.io.archive import load_views
-from omicweave.io.atomic import atomic_folder
 from omicweave.io.results import read_table, without_noise, write_table
 from omicweave.io.write import write, write_graphml
 from omicweave.views.network import Network
@@ -29,46 +28,36 @@ _MOST_SCORED_VIEWS = 20
 _STABILITY_BUDGET = 4000
 
 
-def compare_study(settings: Mapping[str, Any], route: str, folder: Path) -> None:
-    """Write ``compare/ROUTE/`` in the study's folder. `settings` holds its options, seed and stability."""
+def compare_study(settings: Mapping[str, Any], route: str, prepared: Path, out: Path) -> None:
+    """Fill the folder `out` with one route's results. `settings` holds its options, seed and stability."""
     options = {key: settings[key] for key in ROUTES[route] if key in settings}
-    comparison = compare_aligned(load_views(folder / "prepared" / "views.npz"), route, **options)
+    comparison = compare_aligned(load_views(prepared / "views.npz"), route, **options)
     groups: dict[str, int | None] = {"all": None}
     groups |= {f"group_{group}": group for group in sorted(set(comparison.groups))}
-    with atomic_folder(folder / "compare" / route) as out:
-        write_table(_view_groups(comparison, settings), out / "view_groups.tsv")
-        if len(comparison.views) > 1:
-            write(comparison.view_tree, out / "view_tree.nwk")
-        trees = _write_consensus_trees(comparison, groups, out)
-        _write_consensus_networks(comparison, groups, out)
-        if (labels := folder / "prepared" / "labels.tsv").exists():
-            scores = _scores(
-                comparison, trees, read_table(labels, index="id", text=True).reindex(comparison.ids)
-            )
-            write_table(scores, out / "ari_over_cuts.tsv")
-        if isinstance(comparison, MfaComparison):
-            _write_factors(comparison, out)
-            if options["scale"] and not all(
-                isinstance(view, pd.DataFrame) for view in comparison.views.values()
-            ):
-                centred = MfaComparison(comparison.views, **options | {"scale": False})
-                write_table(centred.groups.to_frame(), out / "other_scaling.tsv")
-        else:
-            weights = {name: comparison.weights(group) for name, group in groups.items()}  # type: ignore[attr-defined]
-            write_table(pd.concat(weights, names=["consensus"]).reset_index(), out / "weights.tsv")
-            write_table(without_noise(comparison.similarity), out / "similarity.tsv")
-        write_table(pd.DataFrame({"note": comparison.notes}), out / "notes.tsv")
+    write_table(_view_groups(comparison, settings), out / "view_groups.tsv")
+    if len(comparison.views) > 1:
+        write(comparison.view_tree, out / "view_tree.nwk")
+    trees = _write_consensus_trees(comparison, groups, out)
+    _write_consensus_networks(comparison, groups, out)
+    if (labels := prepared / "labels.tsv").exists():
+        scores = _scores(comparison, trees, read_table(labels, index="id", text=True).reindex(comparison.ids))
+        write_table(scores, out / "ari_over_cuts.tsv")
+    if isinstance(comparison, MfaComparison):
+        _write_factors(comparison, out)
+        if options["scale"] and not all(isinstance(view, pd.DataFrame) for view in comparison.views.values()):
+            centred = MfaComparison(comparison.views, **options | {"scale": False})
+            write_table(centred.groups.to_frame(), out / "other_scaling.tsv")
+    else:
+        weights = {name: comparison.weights(group) for name, group in groups.items()}  # type: ignore[attr-defined]
+        write_table(pd.concat(weights, names=["consensus"]).reset_index(), out / "weights.tsv")
+        write_table(without_noise(comparison.similarity), out / "similarity.tsv")
+    write_table(pd.DataFrame({"note": comparison.notes}), out / "notes.tsv")
 
 
-def write_view_groups(routes: list[str], folder: Path) -> None:
-    """Write ``view_groups.tsv``: the leading route's groups and their stability, and the other's groups."""
-    routes = leading_first(routes)
-    first, *others = (
-        read_table(folder / "compare" / route / "view_groups.tsv", index="view") for route in routes
-    )
-    for route, table in zip(routes[1:], others, strict=True):
-        first[f"{route}_group"] = table["group"]
-    write_table(first, folder / "view_groups.tsv")
+def write_view_groups(routes: Mapping[str, Path], path: Path) -> None:
+    """From each route's table, write the first's groups and their stability, and the others' groups."""
+    (_, first), *others = ((route, read_table(table, index="view")) for route, table in routes.items())
+    write_table(first.assign(**{f"{route}_group": table["group"] for route, table in others}), path)
 
 
 def _view_groups(comparison: Comparison, settings: Mapping[str, Any]) -> pd.DataFrame:

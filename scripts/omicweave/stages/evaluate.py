@@ -15,7 +15,6 @@ from omicweave.evaluate.clinical import clinical_tests
 from omicweave.evaluate.markers import marker_values, rank_markers, view_separation
 from omicweave.evaluate.survival import kaplan_meier, log_rank
 from omicweave.io.archive import load_views
-from omicweave.io.atomic import atomic_folder
 from omicweave.io.results import read_table, write_table
 from omicweave.views.kinds import View
 
@@ -25,18 +24,25 @@ ARI_COLUMNS = ["method", "labels", "clusters", "ari", "nmi", "purity", "entities
 _HEAT_MAP_ENTITIES = 2000
 
 
-def evaluate_study(folder: Path, settings: Mapping[str, Any]) -> None:
-    """Write ``clusters.tsv``, ``ari.tsv``, ``methods.tsv`` and ``evaluation/``."""
-    seed, prepared = settings["seed"], folder / "prepared"
+def evaluate_study(
+    seed: int,
+    *,
+    prepared: Path,
+    members: Path,
+    homes: Mapping[str, Path],
+    single_views: Path,
+    clusters: Path,
+    ari: Path,
+    methods: Path,
+    evaluation: Path,
+) -> None:
+    """From the methods' folders (`homes`) and the single views' clusters, write the last four paths."""
     fusions = {
-        method: read_table(folder / "fusion" / method / "labels.tsv", index="id")["cluster"]
-        for method in settings["methods"]
+        method: read_table(home / "labels.tsv", index="id")["cluster"] for method, home in homes.items()
     }
-    alone = read_table(folder / "fusion" / "single_views" / "labels.tsv", index="id").groupby(
-        "view", sort=False
-    )
+    alone = read_table(single_views, index="id").groupby("view", sort=False)
     everything = fusions | {f"view:{name}": own["cluster"] for name, own in alone}
-    ids = read_table(folder / "membership.tsv", index="id").index
+    ids = read_table(members, index="id").index
     side_by_side = pd.DataFrame({name: labels.reindex(ids) for name, labels in everything.items()})
 
     tables = _drivers(load_views(prepared / "views.npz"), fusions)
@@ -52,12 +58,11 @@ def evaluate_study(folder: Path, settings: Mapping[str, Any]) -> None:
         tables["clinical"] = _for_each(fusions, lambda labels: clinical_tests(clinical, labels, seed=seed))
     scores = _scores(everything, prepared / "labels.tsv")
 
-    with atomic_folder(folder / "evaluation") as out:
-        for name, table in tables.items():
-            write_table(table, out / f"{name}.tsv")
-    write_table(side_by_side[list(fusions)].astype("Int64"), folder / "clusters.tsv")
-    write_table(scores, folder / "ari.tsv")
-    write_table(_overview(folder, list(fusions), side_by_side, scores, tables), folder / "methods.tsv")
+    for name, table in tables.items():
+        write_table(table, evaluation / f"{name}.tsv")
+    write_table(side_by_side[list(fusions)].astype("Int64"), clusters)
+    write_table(scores, ari)
+    write_table(_overview(homes, side_by_side, scores, tables), methods)
 
 
 def _for_each(clusterings: Clusterings, table_of: Callable[[pd.Series], pd.DataFrame]) -> pd.DataFrame:
@@ -94,28 +99,21 @@ def _drivers(views: Mapping[str, View], fusions: Clusterings) -> dict[str, pd.Da
 
 
 def _overview(
-    folder: Path,
-    fusions: list[str],
-    clusterings: pd.DataFrame,
-    scores: pd.DataFrame,
-    tables: Mapping[str, Any],
+    homes: Mapping[str, Path], clusterings: pd.DataFrame, scores: pd.DataFrame, tables: Mapping[str, Any]
 ) -> pd.DataFrame:
-    homes = {method: folder / "fusion" / method for method in fusions}
+    seconds = {
+        name: json.loads((home / "seconds.json").read_text())["seconds"] for name, home in homes.items()
+    }
     summaries = pd.concat([read_table(home / "summary.tsv", index="method") for home in homes.values()])
     first_labelling = scores[scores["labels"].isin(scores["labels"][:1])]
     columns = {
         "clusters": clusterings.nunique(),
         "entities": clusterings.count(),
-        "agreement": tables["agreement"][fusions[0]],
+        "agreement": tables["agreement"][next(iter(homes))],
         "ari": first_labelling.set_index("method")["ari"],
         "stability": summaries.get("stability"),
         "verdict": summaries.get("verdict"),
         "survival_p_value": tables["log_rank"]["p_value"] if "log_rank" in tables else None,
-        "seconds": pd.Series(
-            {
-                name: round(json.loads((home / "seconds.json").read_text())["seconds"], 2)
-                for name, home in homes.items()
-            }
-        ),
+        "seconds": pd.Series(seconds).round(2),
     }
     return pd.DataFrame(columns, index=clusterings.columns.rename("method"))

@@ -13,13 +13,12 @@ import pandas as pd
 from omicweave.evaluate.stability import LARGEST_SUBSAMPLE, SHARE, stability
 from omicweave.fusion.api import fuse_aligned
 from omicweave.fusion.devices import visible_cards
-from omicweave.fusion.registry import DEFAULT_METHOD, method_named
+from omicweave.fusion.registry import DEFAULT_METHOD, SINGLE_VIEWS, method_named
 from omicweave.fusion.result import Fusion
 from omicweave.io.archive import load_groups, load_views
-from omicweave.io.atomic import atomic_folder
 from omicweave.io.results import without_noise, write_table
 from omicweave.preprocess.recipe import Recipe
-from omicweave.views.kinds import ids_of
+from omicweave.views.kinds import View, ids_of
 from omicweave.views.order import union_of
 
 MOST_SINGLE_VIEWS = 24
@@ -27,38 +26,38 @@ _EMBEDDING_AXES = 10
 _SIMILARITY_UP_TO = 5000
 
 
-def fuse_study(folder: Path, method: str, settings: Mapping[str, Any]) -> None:
-    """Write ``fusion/METHOD/`` from the study's prepared views."""
-    views = load_views(folder / "prepared" / "views.npz")
+def fuse_study(settings: Mapping[str, Any], method: str, prepared: Path, out: Path) -> None:
+    """Fill the folder `out` with one method's results."""
+    views = load_views(prepared / "views.npz")
+    if method == SINGLE_VIEWS:
+        _cluster_single_views(views, settings, out)
+        return
     options, notes = _on_granted_card(method, _options(settings, method))
     start = time.perf_counter()
     fusion = fuse_aligned(views, method, settings["clusters"], settings["seed"], options)
     seconds = time.perf_counter() - start
     fusion.notes += notes
-    recipes = load_groups(folder / "prepared" / "recipes.npz")
+    recipes = load_groups(prepared / "recipes.npz")
     left_out = union_of(map(ids_of, views.values())).difference(fusion.labels.index, sort=False)
-    with atomic_folder(folder / "fusion" / method) as out:
-        tables = _cluster_tables(fusion, len(left_out), settings) | _method_tables(fusion)
-        runtime = method_named(method).runtime_options
-        stated = [pair for pair in fusion.options.items() if pair[1] is not None and pair[0] not in runtime]
-        tables["options"] = pd.DataFrame(stated, columns=["option", "value"], dtype=object)
-        if len(left_out):
-            tables["left_out"] = pd.DataFrame({"id": left_out})
-        for name, table in tables.items():
-            write_table(table, out / f"{name}.tsv")
-        _write_notes(fusion.notes, out)
-        if fusion.similarity is not None and len(fusion.similarity) <= _SIMILARITY_UP_TO:
-            ids, values = fusion.similarity.index.to_numpy(dtype=str), fusion.similarity.to_numpy(np.float32)
-            np.savez(out / "similarity.npz", ids=ids, values=values)
-        frozen = {name: Recipe.from_arrays(arrays) for name, arrays in recipes.items()}
-        replace(fusion.fit, recipes=frozen).save(out / "fit.npz")
-        (out / "seconds.json").write_text(json.dumps({"seconds": seconds}))
+    tables = _cluster_tables(fusion, len(left_out), settings) | _method_tables(fusion)
+    runtime = method_named(method).runtime_options
+    stated = [pair for pair in fusion.options.items() if pair[1] is not None and pair[0] not in runtime]
+    tables["options"] = pd.DataFrame(stated, columns=["option", "value"], dtype=object)
+    if len(left_out):
+        tables["left_out"] = pd.DataFrame({"id": left_out})
+    for name, table in tables.items():
+        write_table(table, out / f"{name}.tsv")
+    _write_notes(fusion.notes, out)
+    if fusion.similarity is not None and len(fusion.similarity) <= _SIMILARITY_UP_TO:
+        ids, values = fusion.similarity.index.to_numpy(dtype=str), fusion.similarity.to_numpy(np.float32)
+        np.savez(out / "similarity.npz", ids=ids, values=values)
+    frozen = {name: Recipe.from_arrays(arrays) for name, arrays in recipes.items()}
+    replace(fusion.fit, recipes=frozen).save(out / "fit.npz")
+    (out / "seconds.json").write_text(json.dumps({"seconds": seconds}))
 
 
-def fuse_single_views(folder: Path, settings: Mapping[str, Any]) -> None:
-    """Write ``fusion/single_views/``: what weave finds in each view alone."""
-    views, notes = load_views(folder / "prepared" / "views.npz"), []
-    names = list(views)
+def _cluster_single_views(views: Mapping[str, View], settings: Mapping[str, Any], out: Path) -> None:
+    names, notes = list(views), []
     if len(names) > MOST_SINGLE_VIEWS:
         names = [names[place] for place in np.linspace(0, len(names) - 1, MOST_SINGLE_VIEWS).astype(int)]
         notes.append(
@@ -70,9 +69,8 @@ def fuse_single_views(folder: Path, settings: Mapping[str, Any]) -> None:
         clusters = settings["clusters"] and min(settings["clusters"], len(ids_of(views[name])), most)
         alone = fuse_aligned({name: views[name]}, DEFAULT_METHOD, clusters, settings["seed"], options)
         found[name] = alone.labels
-    with atomic_folder(folder / "fusion" / "single_views") as out:
-        write_table(pd.concat(found, names=["view", "id"]).reset_index(), out / "labels.tsv")
-        _write_notes(notes, out)
+    write_table(pd.concat(found, names=["view", "id"]).reset_index(), out / "labels.tsv")
+    _write_notes(notes, out)
 
 
 def _options(settings: Mapping[str, Any], method: str) -> dict[str, Any]:

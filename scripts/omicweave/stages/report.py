@@ -1,11 +1,13 @@
 """Write a study's page, and the page that lists the studies."""
 
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from omicweave.errors import InputError
 from omicweave.io.atomic import write_text
 from omicweave.io.results import read_table
 from omicweave.report import answer_clusters, answer_views, record
@@ -20,8 +22,9 @@ def _answer(results: Results) -> list[Finding]:
     return [*answer_clusters.findings(results), *answer_views.findings(results), *record.findings(results)]
 
 
-def write_report(study_folder: Path, page: Path, settings: Mapping[str, Any]) -> None:
-    """Write one self-contained HTML page from a study's tables and its ``figures/``."""
+def write_report(study_folder: Path, settings: Mapping[str, Any], page: Path, saved_settings: Path) -> None:
+    """Write one self-contained HTML page from a study's tables and its ``figures/``, and the settings."""
+    write_text(json.dumps(settings, indent=2, ensure_ascii=False), saved_settings)
     results = Results(study_folder, settings)
     figures, shown = pictures(results.folder / "figures"), tables(results)
     used = {figure.section for figure in figures} | {table.section for table in shown}
@@ -43,14 +46,13 @@ def write_report(study_folder: Path, page: Path, settings: Mapping[str, Any]) ->
 
 
 def _card(folder: Path) -> dict[str, Any]:
-    results = Results(folder)
-    return {
-        "name": folder.name,
-        "title": results.title,
-        "overview": record.overview(results),
-        "findings": _answer(results),
-        "figures": pictures(folder / "figures", most=1),
-    }
+    card: dict[str, Any] = {"name": folder.name, "title": folder.name, "findings": [], "figures": []}
+    try:
+        results = Results(folder)
+        card |= {"title": results.title, "overview": record.overview(results), "findings": _answer(results)}
+        return card | {"figures": pictures(folder / "figures", most=1)}
+    except (InputError, FileNotFoundError):  # an earlier study that the user has thinned out
+        return card | {"overview": "Some of its files have been removed"}
 
 
 def write_index(

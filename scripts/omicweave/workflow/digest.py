@@ -1,4 +1,4 @@
-"""A fingerprint of the library code that a script reaches, so that editing it reruns the right jobs."""
+"""A fingerprint of the library code that a job reaches, so that editing it reruns the right jobs."""
 
 import hashlib
 import re
@@ -8,9 +8,14 @@ from pathlib import Path
 _IMPORT = re.compile(r"^\s*from (omicweave[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
-def code_digest(script: Path) -> str:
-    """A hash of the modules that a script imports, directly or not, from the library beside it."""
-    root, reached, waiting = script.parent, set(), [script]
+@cache
+def code_digest(script: Path, *chosen: str) -> str:
+    """A hash of the modules that a script imports, directly or not, from the library beside it.
+
+    `chosen` are the modules that the job loads by name from a registry: its method, or its source.
+    """
+    root, reached = script.parent, set()
+    waiting = [script, *_files_of(chosen, root)]
     while waiting:
         if (path := waiting.pop()) not in reached:
             reached.add(path)
@@ -23,15 +28,18 @@ def code_digest(script: Path) -> str:
 def _used_by(path: Path, root: Path) -> list[Path]:
     if path.suffix != ".py":
         return []
-    source = path.read_text(encoding="utf-8")
     # A name that is imported from a package may be a module itself.
-    modules = [
+    modules = tuple(
         module
-        for package, names in _IMPORT.findall(source)
+        for package, names in _IMPORT.findall(path.read_text(encoding="utf-8"))
         for module in (package, *(f"{package}.{name}" for name in re.findall(r"\w+", names)))
-    ]
-    files = [root / f"{module.replace('.', '/')}.py" for module in modules]
-    if "import_module(" in source:  # modules that are chosen by name lie beside the one that chooses
-        files.extend(path.parent.glob("*.py"))
-    files.extend(path.parent.glob("templates/*"))
+        if module != "omicweave"  # which names all that is public, and loads none of it
+    )
+    return [*_files_of(modules, root), *path.parent.glob("templates/*")]
+
+
+def _files_of(modules: tuple[str, ...], root: Path) -> list[Path]:
+    files = (
+        root / f"{module.replace('.', '/')}{end}" for module in modules for end in (".py", "/__init__.py")
+    )
     return [file for file in files if file.is_file()]

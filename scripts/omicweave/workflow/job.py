@@ -1,28 +1,39 @@
-"""How a job reports: everything to its log, and a fault in the input as one paragraph."""
+"""One job: its messages go to its log, a fault is one paragraph, and its outputs appear only when whole."""
 
 import logging
-import os
 import sys
 import textwrap
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 from omicweave.errors import InputError
+from omicweave.io.atomic import draft_of
+from omicweave.workflow.ownership import publish
 
 _FAULT = "Error: "
-
-
-def prefer_this_library() -> None:
-    """Make jobs import the library that lies beside the workflow, whatever other copy is installed."""
-    folders = str(Path(__file__).resolve().parents[2]), os.environ.get("PYTHONPATH")
-    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+_NO_MEMORY = "The job ran out of memory. Give it more, or keep fewer features or entities."
 
 
 @contextmanager
-def logged(path: str | Path) -> Iterator[None]:
-    """Send the messages and warnings of a job to its log file."""
+def job(log: str, outputs: Mapping[str, str]) -> Iterator[SimpleNamespace]:
+    """Give, under each output's name, the path to write it to. On success they take their places."""
+    paths = {name: Path(path) for name, path in outputs.items()}
+    # A file that is named within a folder is written with that folder.
+    within = [path for path in paths.values() if path.parent in paths.values()]
+    with _logged(log), ExitStack() as stack:
+        drafts = {
+            name: stack.enter_context(draft_of(path)) for name, path in paths.items() if path not in within
+        }
+        yield SimpleNamespace(**drafts)
+        for name, draft in drafts.items():
+            publish(draft, paths[name], last=within)
+
+
+@contextmanager
+def _logged(path: str) -> Iterator[None]:
     logging.basicConfig(filename=path, filemode="w", encoding="utf-8", format="%(message)s", force=True)
     logging.captureWarnings(True)
     log = logging.getLogger("omicweave")
@@ -30,9 +41,10 @@ def logged(path: str | Path) -> Iterator[None]:
     start = time.perf_counter()
     try:
         yield
-    except InputError as error:
-        log.error("%s%s", _FAULT, " ".join(str(error).split("\n")))
-        sys.exit(paragraph(str(error)))
+    except (InputError, MemoryError) as error:
+        fault = str(error) if isinstance(error, InputError) else f"{path}: {_NO_MEMORY}"
+        log.error("%s%s", _FAULT, " ".join(fault.split("\n")))
+        sys.exit(paragraph(fault))
     except Exception:
         log.exception("The job failed.")
         raise
@@ -53,8 +65,8 @@ def paragraph(fault: str) -> str:
     return "\n" + textwrap.fill(_FAULT + fault, 100, break_long_words=False, break_on_hyphens=False) + "\n"
 
 
-def faults_since(start: float, logs: Path) -> list[str]:
+def faults_since(start: float, logs: Iterable[Path]) -> list[str]:
     """The distinct faults that jobs have logged since a time."""
-    recent = (path for path in sorted(logs.rglob("*.log")) if path.stat().st_mtime >= start)
+    recent = (path for path in sorted(logs) if path.exists() and path.stat().st_mtime >= start)
     lines = (line for path in recent for line in path.read_text(encoding="utf-8").splitlines())
     return list(dict.fromkeys(line.removeprefix(_FAULT) for line in lines if line.startswith(_FAULT)))

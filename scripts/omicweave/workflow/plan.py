@@ -1,16 +1,21 @@
-"""What a run is asked for, and the files that each study's stages need."""
+"""What a run is asked for, and the files and settings that each job depends on."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 
-from omicweave.sources.registry import user_files
-from omicweave.workflow.job import ending_on_fault
-from omicweave.workflow.studies import Settings, Studies, input_files, input_patterns
+from omicweave.fusion.registry import DEFAULT_METHOD, METHODS, SINGLE_VIEWS, method_named
+from omicweave.io.file_names import file_names
+from omicweave.io.files import format_of
+from omicweave.io.options import OPTION_NAMES
+from omicweave.sources.registry import SOURCES, user_files
+from omicweave.workflow.config import ANNOTATIONS, Settings, Studies, built_as
 
 SCORECARD = "results/reproduction.tsv"
 INDEX = "results/index.html"
-WORKFLOW_FIGURE = "results/figures"
+WORKFLOW_FIGURE = "results/figures/figure_01_workflow.png"
+
+_FILE_KEYS = ("path", "annotations", "keep_features", "exclude_features")
 
 
 def report_of(study: str) -> str:
@@ -18,47 +23,81 @@ def report_of(study: str) -> str:
     return f"results/{study}/report.html"
 
 
-def stamps(paths: Iterable[str]) -> list[tuple[int, int]]:
-    """Each file's size and date. Snakemake sees only a newer date, but a replacement may be older."""
-    statuses = (path.stat() for path in map(Path, paths) if path.is_file())
-    return [(status.st_size, status.st_mtime_ns) for status in statuses]
-
-
-def _existing(patterns: list[str], made_in: str | None = None) -> list[str]:
-    with ending_on_fault():
-        return input_files(patterns, made_in)
-
-
 class Plan:
     """The files of each study, and the studies that the command line's targets stand for.
 
-    `targets` is called only when needed, since they are not known while the Snakefile is read.
+    `is_target` is called only when needed, since the targets are not known while the rules are read.
     """
 
-    def __init__(self, studies: Studies, targets: Callable[[], Collection[str]]) -> None:
-        self._studies, self._targets = studies, targets
+    def __init__(self, studies: Studies, is_target: Callable[[str], bool]) -> None:
+        self.studies, self._is_target = studies, is_target
+        self._entries = {
+            name: {folder: entry for entry, folder in file_names(sorted(study["views"])).items()}
+            for name, study in studies.settings.items()
+        }
 
     @cached_property
     def requested(self) -> list[str]:
         """The studies asked for, or the default ones."""
-        studies = self._studies
+        studies = self.studies
         named = {"all": studies.default, "paper": studies.paper} | {name: [name] for name in studies.settings}
-        asked = {name for target in self._targets() for name in named.get(target, ())}
+        asked = {name for rule, names in named.items() if self._is_target(rule) for name in names}
         return sorted(asked or studies.default)
 
     @property
     def requested_papers(self) -> list[str]:
         """Those of them that reproduce a paper."""
-        return [name for name in self.requested if name in self._studies.paper]
+        return [name for name in self.requested if name in self.studies.paper]
+
+    # The settings of each job. It is given no others, so that a change to another does not rerun it.
 
     def settings(self, study: str, *keys: str) -> Settings:
         """Some of a study's settings, or all."""
-        settings = self._studies.settings[study]
+        settings = self.studies.settings[study]
         return {key: settings[key] for key in keys or settings if key in settings}
 
     def source_settings(self, study: str) -> Settings:
         """What the study's data depend on: the seed, too, unless they are downloaded."""
         return self.settings(study, "source", *(() if self.receipt(study) else ("seed",)))
+
+    def source_module(self, study: str) -> str:
+        """The code of the study's source."""
+        return SOURCES[self.settings(study)["source"]["name"]]
+
+    def entries(self, study: str) -> dict[str, str]:
+        """The name of each entry's folders -> its name under ``views``."""
+        return self._entries[study]
+
+    def view(self, study: str, folder: str) -> Settings:
+        """An entry under ``views``, with its ``name``."""
+        entry = self.entries(study)[folder]
+        return {"name": entry, **self.settings(study)["views"][entry]}
+
+    def orientation_settings(self, study: str) -> Settings:
+        """How to read the files whose IDs tell which way round the study's tables are."""
+        views = {
+            entry: {key: view[key] for key in ("path", *OPTION_NAMES) if key in view}
+            for entry, view in sorted(self.settings(study)["views"].items())
+            if "split_by" not in view
+        }
+        return {"views": views} | self.settings(study, *ANNOTATIONS)
+
+    def preprocess_settings(self, study: str, folder: str) -> Settings:
+        """An entry, less what only building needs. With ``split_by``, what is built sets some defaults."""
+        view = self.view(study, folder)
+        later = ("linkage",) if "split_by" in view else ("linkage", "build")
+        return {key: value for key, value in view.items() if key not in later} | self.settings(study, "match")
+
+    def build_settings(self, study: str, folder: str) -> Settings:
+        """What building an entry's trees or networks depends on."""
+        view = self.view(study, folder)
+        return {key: view[key] for key in ("name", "path", "split_by", "linkage") if key in view}
+
+    def align_settings(self, study: str) -> Settings:
+        """What aligning depends on, beside its input files."""
+        views = self.settings(study)["views"]
+        split = [entry for entry in sorted(views) if "split_by" in views[entry]]
+        return self.settings(study, "match", *ANNOTATIONS) | {"entries": self.entries(study), "split": split}
 
     def route_settings(self, study: str) -> Settings:
         """What one route of the comparison depends on."""
@@ -66,53 +105,95 @@ class Plan:
         return options | self.settings(study, "seed", "stability")
 
     def method_settings(self, study: str, method: str) -> Settings:
-        """What one fusion depends on. Single views are clustered by weave."""
-        owner = "weave" if method == "single_views" else method
-        options = {owner: self.settings(study)["options"].get(owner, {})}
+        """What one fusion depends on."""
+        options = {_owner(method): self.settings(study)["options"].get(_owner(method), {})}
         return self.settings(study, "seed", "clusters", "stability") | {"options": options}
 
-    def gpus(self, study: str, method: str) -> int | None:
-        """One GPU for a method whose ``device`` names one; else the scheduler is asked for none."""
-        return (
-            1
-            if self.settings(study)["options"].get(method, {}).get("device", "").startswith("cuda")
-            else None
-        )
+    def method_module(self, method: str) -> str:
+        """The code of a fusion."""
+        return METHODS[_owner(method)]
 
-    def source_inputs(self, study: str) -> list[str]:
-        """The user's files that a download reads."""
-        return _existing(user_files(self.settings(study)["source"]))
+    def gpus(self, study: str, method: str) -> int | None:
+        """One GPU for a method whose options need one; else the scheduler is asked for none."""
+        options = self.method_settings(study, method)["options"][_owner(method)]
+        return 1 if method_named(_owner(method)).asks_for_gpu(options) else None
+
+    # The paths and globs that each job reads, as the config gives them.
+
+    def source_patterns(self, study: str) -> list[str]:
+        """The user's own files that a download reads."""
+        return user_files(self.settings(study).get("source", {}))
+
+    def view_patterns(self, study: str, *folders: str) -> list[str]:
+        """Those of some entries under ``views``."""
+        views = [self.view(study, folder) for folder in folders]
+        return [view[key] for view in views for key in _FILE_KEYS if isinstance(view.get(key), str)]
+
+    def orientation_patterns(self, study: str) -> list[str]:
+        """Those that name the study's entities."""
+        views = self.orientation_settings(study)["views"].values()
+        return [*(view["path"] for view in views), *self.annotation_patterns(study)]
+
+    def annotation_patterns(self, study: str) -> list[str]:
+        """Labels, clinical variables and survival."""
+        return list(self.settings(study, *ANNOTATIONS).values())
+
+    def prediction_patterns(self, study: str) -> list[str]:
+        """The samples to assign to the study's clusters."""
+        return list(self.settings(study).get("predict", {}).values())
+
+    def all_patterns(self, study: str) -> list[str]:
+        """Those of every job."""
+        others = (self.source_patterns, self.annotation_patterns, self.prediction_patterns)
+        return [
+            *self.view_patterns(study, *self.entries(study)),
+            *(path for of in others for path in of(study)),
+        ]
+
+    # The outputs of earlier jobs. A folder is named by the file that shows it to be whole.
 
     def receipt(self, study: str) -> list[str]:
         """The record of the study's downloads, if it has any."""
-        return [f"results/{study}/receipt.json"] if study in self._studies.downloading else []
+        return [f"results/{study}/receipt.json"] * (study in self.studies.downloading)
 
-    def study_inputs(self, study: str) -> list[str]:
-        """The user's files, and the folder that the study's source fills."""
-        settings = self.settings(study)
-        if "source" not in settings:
-            return _existing(input_patterns(settings))
-        data = f"results/{study}/data"
-        return [data, *_existing(input_patterns(settings), made_in=data)]
+    def source_data(self, study: str) -> list[str]:
+        """What the study's source wrote, if it has one."""
+        return [f"results/{study}/data/source.json"] * ("source" in self.settings(study))
 
-    def new_samples(self, study: str) -> list[str]:
-        """The files of the samples to assign to the study's clusters."""
-        return _existing(list(self.settings(study).get("predict", {}).values()))
+    def orientation(self, study: str, *folders: str) -> list[str]:
+        """The table of which way round the study's tables are, if one of these entries leaves that open."""
+        views = [self.view(study, folder) for folder in folders]
+        return [f"results/{study}/orientation.tsv"] * any(map(_may_be_turned, views))
+
+    def preprocessed(self, study: str) -> list[str]:
+        """The values of each entry."""
+        return [f"results/{study}/preprocessed/{folder}/values.npz" for folder in self.entries(study)]
+
+    def built(self, study: str) -> list[str]:
+        """The trees and networks of the entries that ask for them."""
+        kinds = {folder: built_as(self.view(study, folder)) for folder in self.entries(study)}
+        return [f"results/{study}/{kind}s/{folder}/values.npz" for folder, kind in kinds.items() if kind]
+
+    def fusions(self, study: str) -> list[str]:
+        """The clusters of each method."""
+        return [f"results/{study}/fusion/{method}/labels.tsv" for method in self.settings(study)["methods"]]
 
     def analyses(self, study: str) -> list[str]:
-        """The outputs that the figures and the report are made from."""
+        """The last outputs of the analyses that the settings ask for."""
         settings = self.settings(study)
         wanted = {
-            "prepared": True,
             "view_groups.tsv": settings["compare"]["routes"],
             "clusters.tsv": settings["methods"],
             "predictions.tsv": "predict" in settings,
         }
         return [f"results/{study}/{name}" for name, is_wanted in wanted.items() if is_wanted]
 
-    def overview(self, studies: Iterable[str]) -> list[str]:
-        """The reports of these studies, and the page that lists them."""
-        return [*map(report_of, studies), INDEX]
+    def targets(self, studies: Iterable[str]) -> list[str]:
+        """These studies from their first stage to their last, and the page that lists them."""
+        ends = ([*self.preprocessed(study), report_of(study)] for study in studies)
+        return [*(path for paths in ends for path in paths), INDEX]
+
+    # The overview of all studies.
 
     @property
     def scorecard(self) -> list[str]:
@@ -122,27 +203,28 @@ class Plan:
     @property
     def workflow_figure(self) -> list[str]:
         """Figure 1, which belongs to the target ``paper``."""
-        return [WORKFLOW_FIGURE] if "paper" in self._targets() else []
+        return [WORKFLOW_FIGURE] if self._is_target("paper") else []
 
     @property
     def finished(self) -> dict[str, float]:
         """The studies to show: those asked for and, with the time of their report, those run before."""
         reports = {
-            name: Path(report_of(name)) for name in self._studies.settings if name not in self.requested
+            name: Path(report_of(name)) for name in self.studies.settings if name not in self.requested
         }
-        earlier = {name: report.stat().st_mtime for name, report in reports.items() if report.exists()}
+        earlier = {
+            name: report.stat().st_mtime
+            for name, report in reports.items()
+            if report.exists() and report.with_name("settings.json").exists()
+        }
         return dict.fromkeys(self.requested, 0.0) | earlier
 
     def closing_words(self) -> str:
         """What the run made, and what ``paper`` would add."""
         made = [(INDEX, "start here")] + [(path, "published values beside ours") for path in self.scorecard]
         made += [(report_of(name), self.settings(name)["title"]) for name in self.requested]
-        lines = [
-            f"  {path:<{max(len(path) for path, _ in made)}}  {what}"
-            for path, what in made
-            if Path(path).exists()
-        ]
-        missing = [name for name in self._studies.paper if name not in self.finished]
+        width = max(len(path) for path, _ in made)
+        lines = [f"  {path:<{width}}  {what}" for path, what in made if Path(path).exists()]
+        missing = [name for name in self.studies.paper if name not in self.finished]
         if lines and self.scorecard and missing:
             lines.append(
                 f"\nThe target `paper` would add Figure 1 and the studies {', '.join(missing)}, "
@@ -151,3 +233,14 @@ class Plan:
         return (
             "\n".join(["\nFinished. Tables and figures lie beside each report.", *lines, ""]) if lines else ""
         )
+
+
+def _owner(method: str) -> str:
+    """Single views are clustered by the default method."""
+    return DEFAULT_METHOD if method == SINGLE_VIEWS else method
+
+
+def _may_be_turned(view: Settings) -> bool:
+    """Whether an entry may be a table whose entities are on a side that only the other files can show."""
+    stated = view.keys() & {"entities", "split_by"} or view.get("kind", "table") != "table"
+    return not stated and format_of(Path(view["path"])) in ("text", "excel", "parquet")

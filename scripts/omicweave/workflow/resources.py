@@ -2,8 +2,11 @@
 
 import csv
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+
+from omicweave.io.files import matching
 
 # A Python process with its libraries loaded, before any data.
 _BASE_MEGABYTES = 1000
@@ -12,7 +15,7 @@ _BASE_MINUTES = 10
 _SMALL_MEGABYTES = 500
 _THREADS = 8
 # Memory for each byte of a file as it is unpacked, parsed, aligned and transformed.
-_GROWTH = {".gz": 40, ".h5ad": 20, ".h5mu": 20, ".parquet": 20, ".xlsx": 40}
+_GROWTH = {".gz": 40, ".h5ad": 20, ".h5mu": 20, ".parquet": 20, ".xlsx": 40, ".npz": 4}
 _GROWTH_OF_TEXT = 12
 
 
@@ -35,14 +38,14 @@ class Needs:
         return math.ceil(_BASE_MINUTES + self.megabytes / 25) * 2 ** (attempt - 1)
 
 
-def reading_needs(paths: list[str]) -> Needs:
-    """For preparing these files, or the files in these folders, as far as they exist yet."""
-    files = [file for path in map(Path, paths) for file in (path, *path.rglob("*")) if file.is_file()]
+def reading_needs(patterns: Iterable[str]) -> Needs:
+    """For reading the files of these paths and globs, as far as they exist yet."""
+    files = [file for pattern in patterns for file in matching(pattern)]
     return Needs(sum(file.stat().st_size * _GROWTH.get(file.suffix, _GROWTH_OF_TEXT) for file in files) / 1e6)
 
 
 def step_needs(table: Path, step: str) -> Needs:
-    """For a step of a study, from the ``needs.tsv`` that preparing it wrote; the least, until then."""
+    """For a step, from the ``needs.tsv`` that an earlier job wrote; the least, until then."""
     if not table.exists():
         return Needs(0)
     with table.open(encoding="utf-8") as file:

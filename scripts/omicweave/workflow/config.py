@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +11,12 @@ import yaml
 
 from omicweave.errors import InputError
 from omicweave.fusion.registry import METHODS, method_named
-from omicweave.io.files import expand
 from omicweave.preprocess.transforms import TRANSFORMS
 from omicweave.schema import check, with_defaults
 
 Settings = dict[str, Any]
 
 ANNOTATIONS = ("labels", "clinical", "survival")
-_FILE_KEYS = ("path", "annotations", "keep_features", "exclude_features")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
 _TAKEN = ("all", "paper", "download", "downloads", "figures", "logs", "outdated")
 
@@ -30,19 +29,26 @@ class Studies:
     default: list[str]
     paper: list[str]
     downloading: list[str]
+    store: dict[str, str | None]
+    """Where downloads are kept, and the mirror that is searched first."""
 
 
-def load_studies(config: Mapping[str, Any], folder: Path) -> Studies:
+def load_studies(config: Mapping[str, Any], folder: Path, *, is_shared: bool = False) -> Studies:
     """Read the built-in studies from the config `folder`, and add the user's.
 
     An entry named like a built-in study changes its settings, or replaces it if it has views of its own.
+    A config that `is_shared` with a larger workflow may have other keys, unless they look like slips of ours.
     """
     schema, download_schemas = _load(folder / "schema.yaml"), _load(folder / "sources.schema.yaml")
-    _add_methods(schema["$defs"]["study"]["properties"])
-    schema["$defs"]["view"]["properties"]["transform"]["enum"] = list(TRANSFORMS)
+    _add_registries(schema["$defs"]["study"]["properties"], schema["$defs"]["view"]["properties"])
     source_schemas = schema["$defs"]["sources"] | download_schemas
     studies = {path.stem: _load(path) for path in sorted((folder / "studies").glob("*.yaml"))}
-    config = _with_text_keys(config)
+    defaults, config = _load(folder / "config.yaml"), _with_text_keys(config)
+    config = defaults | {
+        key: value
+        for key, value in config.items()
+        if not is_shared or get_close_matches(key, defaults, cutoff=0.75)
+    }
     check(config, {"properties": {"studies": {"type": "object", "additionalProperties": {"type": "object"}}}})
     for name, given in config["studies"].items():
         check_study_name(name)
@@ -65,31 +71,24 @@ def load_studies(config: Mapping[str, Any], folder: Path) -> Studies:
         default=list(config["studies"]) or [name for name in studies if name not in downloading],
         paper=[name for name, study in studies.items() if "paper_figures" in study],
         downloading=downloading,
+        store={"store": config["downloads"], "mirror": config["mirror"]},
     )
 
 
-def input_patterns(study: Settings) -> list[str]:
-    """The paths and globs of every file that preparing the study reads."""
-    of_views = [
-        view[key] for view in study["views"].values() for key in _FILE_KEYS if isinstance(view.get(key), str)
-    ]
-    return [*of_views, *(study[key] for key in ANNOTATIONS if key in study)]
-
-
-def input_files(patterns: list[str], made_in: str | None = None) -> list[str]:
-    """The files that match, but for those in the folder that the study's source has yet to fill."""
-    own = [pattern for pattern in patterns if made_in is None or not Path(pattern).is_relative_to(made_in)]
-    return sorted({str(path) for pattern in own for path in expand(pattern)})
+def built_as(view: Settings) -> str | None:
+    """What an entry under ``views`` is built into: "tree", "network" or nothing."""
+    return view.get("build", "tree" if "split_by" in view else None)
 
 
 def _load(path: Path) -> Settings:
     return yaml.load(path.read_text(encoding="utf-8"), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
-def _add_methods(rules: Settings) -> None:
-    """Complete the rules of a study's settings from the registry. Each method fills in its own defaults."""
-    rules["methods"]["items"] = {"enum": list(METHODS)}
-    rules["options"]["properties"] = {name: method_named(name).schema for name in METHODS}
+def _add_registries(study: Settings, view: Settings) -> None:
+    """Complete the rules of a study's and a view's settings with the methods and the transforms."""
+    study["methods"]["items"] = {"enum": list(METHODS)}
+    study["options"]["properties"] = {name: method_named(name).schema for name in METHODS}
+    view["transform"]["enum"] = list(TRANSFORMS)
 
 
 def _with_text_keys(value: Any) -> Any:

@@ -1,0 +1,133 @@
+"""The stage that reads one entry under ``views``, checks it, and preprocesses its tables."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from omicweave.build.cost import building_memory
+from omicweave.errors import InputError, some
+from omicweave.io.annotations import read_clinical
+from omicweave.io.archive import load_groups, load_views, save_groups, save_views
+from omicweave.io.file_names import file_names
+from omicweave.io.files import checksum, expand, format_of, read_names
+from omicweave.io.options import OPTION_NAMES
+from omicweave.io.read import read, read_views
+from omicweave.io.results import write_table
+from omicweave.io.tables.containers import read_cells
+from omicweave.ledger import Ledger
+from omicweave.preprocess import groups, recipe
+from omicweave.stages.orient import read_sides, write_sides
+from omicweave.views.align import align
+from omicweave.views.kinds import View, kind_of
+
+Settings = Mapping[str, Any]
+
+# The copies for people to open. Text is slow to write, and a sparse matrix may not fit once it is dense.
+_MOST_CELLS_AS_TEXT, _MOST_CELLS_MADE_DENSE = 500_000, 20_000_000
+
+
+def preprocess_entry(
+    view: Settings, patterns: Iterable[str], folder: Path, orientation: Path | None = None
+) -> None:
+    """Fill an entry's folder. `view` has its settings and ``name``, and `patterns` name all its files."""
+    ledger = Ledger()
+    if "split_by" in view:
+        shapes = _preprocess_groups(view, ledger, folder)
+    else:
+        shapes = _preprocess_views(view, read_sides(orientation), ledger, folder)
+    needs = {kind: needed / 1e6 for kind, needed in building_memory(shapes).items()}
+    write_table(
+        pd.Series(needs, name="megabytes").rename_axis("step").round(1).to_frame(), folder / "needs.tsv"
+    )
+    write_table(ledger.to_frame(), folder / "dropped.tsv")
+    write_table(checksums(patterns), folder / "inputs.tsv")
+
+
+def load_preprocessed(view: Settings, folder: Path) -> dict[str, pd.DataFrame] | groups.Groups:
+    """What an entry's trees or networks are built from."""
+    if "split_by" in view:
+        return groups.Groups.from_arrays(load_groups(folder / "values.npz")[view["name"]])
+    views = load_views(folder / "values.npz")
+    for name, table in views.items():
+        _require_table(name, table, view, ["build"])
+    return views
+
+
+def checksums(patterns: Iterable[str]) -> pd.DataFrame:
+    """The size and SHA-256 of each file that matches."""
+    files = {file for pattern in patterns for file in expand(pattern)}
+    rows = sorted((str(file), file.stat().st_size, checksum(file)) for file in files)
+    return pd.DataFrame(rows, columns=["file", "bytes", "sha256"])
+
+
+def _preprocess_views(
+    view: Settings, sides: Mapping[str, str], ledger: Ledger, folder: Path
+) -> list[tuple[int, int]]:
+    """Write the entry's views and the recipes of its tables, and return the tables' shapes."""
+    views = read_views(view["name"], view["path"], ledger=ledger, sides=sides, **_chosen(view, OPTION_NAMES))
+    views = align(views, match=view["match"], ledger=ledger)
+    options, recipes, shapes = _chosen(view, recipe.OPTIONS), {}, []
+    for name, file in file_names(views).items():
+        if isinstance(views[name], pd.DataFrame):
+            # The raw table is let go as soon as the next is made.
+            learnt, table = recipe.Recipe.fit(views.pop(name), name=name, ledger=ledger, **options)
+            views[name], recipes[name] = table, learnt.to_arrays()
+            shapes.append(table.shape)
+            _write_copy(table, folder / "tables" / file)
+        elif options:
+            _require_table(name, views[name], view, options)
+    save_views(views, folder / "values.npz")
+    save_groups(recipes, folder / "recipes.npz")
+    write_sides({name: sides[name] for name in views if name in sides}, folder / "orientation.tsv")
+    return shapes
+
+
+def _preprocess_groups(view: Settings, ledger: Ledger, folder: Path) -> list[tuple[int, int]]:
+    """Write the values that each group's view will be built from, and return their shape, features first."""
+    name, path = view["name"], view["path"]
+    annotations = read_clinical(view["annotations"], ledger=ledger) if "annotations" in view else None
+    if format_of(Path(path)) in ("h5ad", "h5mu"):
+        data = read_cells(expand(path)[0], **_chosen(view, ("layer", "modality")))
+    else:
+        known_ids = () if annotations is None else annotations.index
+        data = read(
+            path, ledger=ledger, known_ids=known_ids, **_chosen(view, OPTION_NAMES) | {"kind": "table"}
+        )
+    options = _chosen(view, groups.OPTIONS)
+    split = groups.split_into_groups(
+        data, name=name, split_by=view["split_by"], annotations=annotations, ledger=ledger, **options
+    )
+    save_groups({name: split.to_arrays()}, folder / "values.npz")
+    for key, table in split.details.items():
+        write_table(table.assign(view=name), folder / "details" / f"{key}.tsv")
+    samples, features = split.shape
+    if samples * features <= _MOST_CELLS_MADE_DENSE:
+        _write_copy(split.to_frame(), folder / "tables" / file_names([name])[name])
+    return [(features, samples)]
+
+
+def _require_table(name: str, given: View, view: Settings, keys: Iterable[str]) -> None:
+    if not isinstance(given, pd.DataFrame):
+        raise InputError(
+            f"View {name!r} ({view['path']}) is a {kind_of(given)}, and {some(keys)} applies to tables only. "
+            "Remove that setting."
+        )
+
+
+def _write_copy(table: pd.DataFrame, stem: Path) -> None:
+    if table.size <= _MOST_CELLS_AS_TEXT:
+        write_table(table.rename_axis("id"), stem.with_suffix(".tsv"))
+    else:
+        stem.parent.mkdir(parents=True, exist_ok=True)
+        table.to_parquet(stem.with_suffix(".parquet"), use_dictionary=False, write_statistics=False)
+
+
+def _chosen(view: Settings, keys: Iterable[str]) -> dict[str, Any]:
+    """The settings among `keys` that the entry has, with a file of feature names read into a list."""
+    chosen = {key: view[key] for key in keys if key in view}
+    for key in ("keep_features", "exclude_features"):
+        if isinstance(chosen.get(key), str):
+            chosen[key] = read_names(chosen[key])
+    return chosen

@@ -1,0 +1,67 @@
+"""What happens around the jobs of a run: the lock, the care of earlier results, and the last words."""
+
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import Timeout
+
+from omicweave.errors import InputError
+from omicweave.io.locks import hold
+from omicweave.workflow.inputs import UserFiles
+from omicweave.workflow.job import ending_on_fault, faults_since, paragraph
+from omicweave.workflow.migration import adopt_unrecorded
+from omicweave.workflow.outdated import INHERITED, OUTDATED, RESULTS, discard_replaced, set_aside
+from omicweave.workflow.ownership import recorded_outputs
+from omicweave.workflow.plan import Plan, report_of
+
+_LOCK = Path(".snakemake", "omicweave.lock")
+
+
+@dataclass(frozen=True)
+class Paths:
+    """The outputs and logs of the jobs that are about to run."""
+
+    files: set[Path]
+    folders: set[Path]
+    logs: set[Path]
+    wanted: set[Path]
+    """The outputs of all jobs behind the targets, whether they are up to date or not."""
+
+
+def supervise(plan: Plan, user_files: UserFiles, paths: Paths, run_jobs: Callable[[], bool]) -> bool:
+    """Call `run_jobs`, which says whether all succeeded, and return what it says."""
+    started, inputs = time.time(), user_files.resolved()
+    # A study's report comes after all else, so such a run covers the study.
+    studies = [RESULTS / name for name in plan.studies.settings if Path(report_of(name)) in paths.files]
+    with ExitStack() as stack:
+        with ending_on_fault():
+            try:
+                stack.enter_context(hold(_LOCK, wait=False))
+            except Timeout:
+                raise InputError(
+                    f"Another run is at work in {Path.cwd()}. Wait until it ends, or run in another folder."
+                ) from None
+            adopt_unrecorded(RESULTS)
+            unasked = {path for folder in studies for path in recorded_outputs(folder)} - paths.wanted
+            if set_aside(paths.files, paths.folders, unasked, inputs):
+                _say(f"The results of release 0.1.0 are kept in {INHERITED}/. Delete it when you like.")
+        succeeded = run_jobs()
+        finished = [folder for folder in studies if Path(report_of(folder.name)).exists()]
+        shared = [path for path in paths.files | paths.folders if path.parent == RESULTS and succeeded]
+        discard_replaced([*finished, *shared], inputs)
+    if succeeded:
+        _say(plan.closing_words())
+        return True
+    if kept := [f"{OUTDATED / folder.name}/" for folder in studies if (OUTDATED / folder.name).exists()]:
+        _say(f"The earlier results are kept in {', '.join(kept)}.")
+    for fault in faults_since(started, paths.logs):
+        _say(paragraph(fault))
+    return False
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr)

@@ -1,0 +1,109 @@
+"""All that the workflow takes from Snakemake beyond its documented interface.
+
+These names may change in any release, so pyproject.toml has a ceiling on the version. Handlers such as
+``onstart`` would not serve: a module's are ignored, a user's own replace ours, and ``--no-hooks`` skips them.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from snakemake.dag import DAG
+from snakemake.io import _IOFile
+from snakemake.scheduling.job_scheduler import JobScheduler
+
+from omicweave.errors import InputError
+from omicweave.workflow.ownership import Output
+from omicweave.workflow.run import Paths
+
+_RULES = Path(__file__).resolve().parents[1] / "rules"
+
+
+class Engine:
+    """The Snakemake run that is reading our Snakefile: on its own, included, or as a module."""
+
+    def __init__(self, workflow: Any) -> None:
+        self._workflow, self._modifier = workflow, workflow.modifier
+        self.is_imported = Path(workflow.main_snakefile).resolve() != _RULES.with_name("Snakefile")
+        self.config_files = [] if self.is_imported else workflow.overwrite_configfiles
+        self.given_config = workflow.config_settings.overwrite_config
+        """That of the command line, which a module sees only if it is passed on."""
+        if self._modifier.modify_path("results/index.html", "output") != "results/index.html":
+            raise InputError("omicweave writes to results/, and takes no prefix. Remove it from the module.")
+
+    def has_rule(self, name: str) -> bool:
+        """Whether a rule has this name already."""
+        return self._workflow.is_rule(self._modifier.modify_rulename(name))
+
+    def is_target(self, rule: str) -> bool:
+        """Whether the command line names one of our rules, which a module may have renamed."""
+        return self._modifier.modify_rulename(rule) in self._workflow.dag_settings.targets
+
+    def can_make(self, path: str) -> bool:
+        """Whether a rule of the user's own has this output."""
+        return any(rule.is_producer(path) for rule in self._workflow.rules if not _is_ours(rule))
+
+    def wildcards_of(self, path: Path) -> dict[str, str] | None:
+        """The wildcards of the job of ours that would write a path, or the folder it is in; else None."""
+        outputs = (output for rule in self._workflow.rules if _is_ours(rule) for output in rule.output)
+        matches = (output.match(str(part)) for output in outputs for part in (path, *path.parents))
+        return next((match.groupdict() for match in matches if match), None)
+
+    def supervise(self, supervisor: Callable[[Paths, Callable[[], bool]], bool]) -> None:
+        """Have the jobs of a real run started by `supervisor`."""
+        self._workflow.omicweave_supervisor = supervisor
+
+
+def _is_ours(rule: Any) -> bool:
+    return rule is not None and Path(str(rule.basedir)).resolve() == _RULES
+
+
+def _outputs(jobs: Iterable[Any]) -> list[Any]:
+    return [output for job in jobs if _is_ours(job.rule) for output in job.output]
+
+
+def _schedule(scheduler: Any, schedule: Callable[[Any], bool] = JobScheduler.schedule) -> bool:
+    workflow = scheduler.workflow
+    due = list(workflow.dag.needrun_jobs())
+    if workflow.dryrun or workflow.touch or not workflow.is_main_process or not _outputs(due):
+        return schedule(scheduler)
+    paths = Paths(
+        files={Path(output) for output in _outputs(due) if not output.is_directory},
+        folders={Path(output) for output in _outputs(due) if output.is_directory},
+        logs={Path(log) for job in due if _is_ours(job.rule) for log in job.log},
+        wanted=set(map(Path, _outputs(workflow.dag.jobs))),
+    )
+    return workflow.omicweave_supervisor(paths, lambda: schedule(scheduler))
+
+
+async def _remove(file: Any, *arguments: Any, remove: Any = _IOFile.remove, **options: Any) -> None:
+    """Snakemake empties an output before its job, after a failure, and on request. Spare what is not ours."""
+    if _is_ours(file.rule) and not file.endswith(".log"):
+        Output(Path(file)).discard()
+    else:
+        await remove(file, *arguments, **options)
+
+
+def _walk(dag: Any, direction: Any, *jobs: Any, walk: Any = DAG.bfs, **options: Any) -> Iterator[Any]:
+    """Snakemake looks for no changes downstream of a due job, even in those that ``ancient`` then spares."""
+    if direction is dag.depending:
+        direction = {
+            job: {
+                later: files
+                for later, files in direction[job].items()
+                if not (_is_ours(later.rule) and all(file.is_ancient for file in files))
+            }
+            for job in walk(dag, direction, *jobs)
+        }
+    return walk(dag, direction, *jobs, **options)
+
+
+DAG.bfs = _walk
+JobScheduler.schedule = _schedule
+_IOFile.remove = _remove
+
+# Jobs import the library that lies beside the workflow, whatever other copy is installed.
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [str(Path(__file__).resolve().parent), os.environ.get("PYTHONPATH")])
+)
