@@ -30,7 +30,8 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU_Memory
 SlurmdParameters=config_overrides
 NodeName=$(hostname -s) NodeAddr=127.0.0.1 CPUs=$(nproc) RealMemory=$(free -m | awk '/^Mem/ {print $2}')
-PartitionName=all Nodes=ALL Default=YES State=UP
+PartitionName=cpu Nodes=ALL Default=YES State=UP
+PartitionName=gpu Nodes=ALL State=UP
 CONF
 pgrep -x munged > /dev/null || service munge start
 slurmctld
@@ -43,8 +44,11 @@ done
 export PATH=$root/.venv/bin:$PATH
 (cd "$work/local" && snakemake --snakefile "$root/Snakefile" --cores 2)
 (cd "$work/cluster" && snakemake --snakefile "$root/Snakefile" --profile "$root/profiles/slurm" \
-  --slurm-no-account --slurm-status-command squeue)
+  --slurm-no-account --slurm-status-command squeue \
+  --set-resources "fuse_views:slurm_partition='gpu' if wildcards.method == 'nglf' else 'cpu'")
+# As docs/cluster.md advises, that sends NGL-F alone to the partition of the GPUs.
+test "$(grep -c 'Partition=gpu' "$work/slurmctld.log")" = 1
 
-# Pages and methods.tsv hold timings; archives hold the time they were written.
-diff --recursive --exclude={logs,'*.html','*.npz','*.h5ad',seconds.json,methods.tsv} "$work"/{local,cluster}/results
+# Pages and methods.tsv hold timings; archives hold the time they were written; records hold their checksums.
+diff --recursive --exclude={logs,.written,'*.html','*.npz','*.h5ad',seconds.json,methods.tsv} "$work"/{local,cluster}/results
 echo "$(grep -c 'sched.*Allocate\|_start_job' "$work/slurmctld.log") SLURM jobs gave the same tables and figures as the local run."
