@@ -56,15 +56,14 @@ def fuse(
     """
     method_named(method).completed(options)  # a slip here should not wait for the views to be checked
     fusion = fuse_aligned(align(views, ledger=Ledger()), method, clusters, seed, options)
-    rows, index = original_order(views, fusion.labels.index)
-    fusion.labels = fusion.labels.iloc[rows].set_axis(index)
-    fusion.embedding = fusion.embedding.iloc[rows].set_axis(index)
+    order = original_order(views, fusion.labels.index)
+    fusion.labels, fusion.embedding = order.restore(fusion.labels), order.restore(fusion.embedding)
     if fusion.confidence is not None:
-        fusion.confidence = fusion.confidence.iloc[rows].set_axis(index)
+        fusion.confidence = order.restore(fusion.confidence)
     if fusion.similarity is not None:
-        if (np.diff(rows) < 0).any():
-            fusion.similarity = fusion.similarity.iloc[rows, rows]
-        fusion.similarity.index = fusion.similarity.columns = index
+        if (np.diff(order.rows) < 0).any():
+            fusion.similarity = fusion.similarity.iloc[order.rows, order.rows]
+        fusion.similarity.index = fusion.similarity.columns = order.labels
     return fusion
 
 

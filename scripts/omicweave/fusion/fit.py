@@ -77,8 +77,7 @@ class Fit:
         predictions, shifts = self.assign(views)
         for shift in shifts:
             warnings.warn(shift, stacklevel=2)
-        rows, index = original_order(views, predictions.index)
-        return predictions.iloc[rows].set_axis(index)
+        return original_order(views, predictions.index).restore(predictions)
 
     def assign(self, views: Mapping[str, Any]) -> tuple[pd.DataFrame, list[str]]:
         """The predictions by ID in natural order, and a sentence for each view that is shifted."""

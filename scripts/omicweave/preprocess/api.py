@@ -7,7 +7,7 @@ import pandas as pd
 from omicweave.ledger import Ledger
 from omicweave.preprocess.options import TableOptions
 from omicweave.preprocess.recipe import Recipe
-from omicweave.views.align import align
+from omicweave.views.align import align, original_order
 
 
 def prepare(table: Any, **options: Any) -> pd.DataFrame:
@@ -26,6 +26,4 @@ def prepare(table: Any, **options: Any) -> pd.DataFrame:
     settings = vars(TableOptions.checked("table", options))  # a slip should not wait for the table's checks
     aligned = align({"table": table}, ledger=Ledger())["table"]
     _, prepared = Recipe.fit(aligned, name="table", ledger=Ledger(), **settings)
-    given = table.index if isinstance(table, pd.DataFrame) else table.obs_names
-    rows = prepared.index.get_indexer([str(value) for value in given])
-    return prepared.iloc[rows[rows >= 0]].set_axis(given[rows >= 0], copy=False)
+    return original_order({"table": table}, prepared.index).restore(prepared)

@@ -5,8 +5,9 @@ from typing import Any
 
 import omicweave
 from omicweave.fusion.registry import DEFAULT_METHOD, method_named
+from omicweave.io.files import ANNOTATIONS
 from omicweave.preprocess.transforms import TRANSFORMS
-from omicweave.report.record import ANNOTATIONS, overview, views_from
+from omicweave.report.record import overview, views_from
 from omicweave.report.results import Results
 from omicweave.report.wording import clipped, count, listed, method_name, quoted
 

@@ -9,12 +9,11 @@ from pathlib import Path
 import yaml
 
 import omicweave
-from omicweave.fusion.registry import method_named
+from omicweave.fusion.registry import SINGLE_VIEWS, method_named
 from omicweave.io.files import format_of
 from omicweave.report.results import Results
 from omicweave.report.wording import Finding, clipped, count, listed, method_name, quoted
 
-ANNOTATIONS = ("labels", "clinical", "survival")
 _KINDS = {"distance": "distance matrix"}
 _ROUTE_TITLES = {"mfa": "MFA route", "kernel": "Kernel route"}
 _PACKAGES = ("snakemake", "numpy", "scipy", "pandas", "numba", "matplotlib")
@@ -82,7 +81,7 @@ def notes(results: Results) -> list[tuple[str, str]]:
     """Return each stage's notes on approximations and on who was left out, as (stages, note)."""
     folders = {f"compare/{route}": _ROUTE_TITLES[route] for route in results.routes}
     folders |= {f"fusion/{method}": method_name(method) for method in results.methods}
-    folders |= {"fusion/single_views": "Single views"} if results.methods else {}
+    folders |= {f"fusion/{SINGLE_VIEWS}": "Single views"} if results.methods else {}
     stages: dict[str, list[str]] = {}
     for folder, stage in folders.items():
         for note in results.table(f"{folder}/notes.tsv")["note"]:

@@ -16,7 +16,6 @@ from omicweave.schema import check, with_defaults
 
 Settings = dict[str, Any]
 
-ANNOTATIONS = ("labels", "clinical", "survival")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
 _TAKEN = ("all", "paper", "download", "downloads", "figures", "logs", "outdated")
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from omicweave.fusion.registry import DEFAULT_METHOD, METHODS, SINGLE_VIEWS, method_named
 from omicweave.io.file_names import file_names
-from omicweave.io.files import format_of
+from omicweave.io.files import ANNOTATIONS, format_of
 from omicweave.io.options import OPTION_NAMES
 from omicweave.sources.registry import SOURCES, user_files
-from omicweave.workflow.config import ANNOTATIONS, Settings, Studies, built_as
+from omicweave.workflow.config import Settings, Studies, built_as
 
 SCORECARD = "results/reproduction.tsv"
 INDEX = "results/index.html"
