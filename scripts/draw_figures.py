@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from omicweave.papers.figures.layouts import paper_figures
+from omicweave.papers.figures.numbering import paper_figures
 from omicweave.stages.figures import draw_figures
 from omicweave.workflow.job import job
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from omicweave.papers.figures.layouts import draw_workflow
+from omicweave.papers.figures.numbering import draw_workflow
 from omicweave.workflow.job import job
 from omicweave.workflow.rule_graph import rule_edges
 

@@ -143,10 +143,10 @@ def test_every_rule_lies_below_those_it_needs(ax):
 
 def test_implied_arrows_are_left_out_and_the_others_pass_no_box(ax):
     needed = [("a", "b"), ("b", "c"), ("c", "d"), ("d", "z"), ("a", "y"), ("y", "z")]
-    rule_graph(ax, [*needed, ("a", "c"), ("a", "z")], {"b": "A stage"})
+    rule_graph(ax, [*needed, ("a", "c"), ("a", "z")], {"b": "A stage"}, kept=[("a", "c"), ("b", "y")])
     arrows = [patch.get_path() for patch in ax.patches if isinstance(patch, FancyArrowPatch)]
     boxes = [patch.get_bbox().padded(-2) for patch in ax.patches if isinstance(patch, FancyBboxPatch)]
-    assert (len(arrows), len(boxes)) == (len(needed), 6)
+    assert (len(arrows), len(boxes)) == (len(needed) + 1, 6)
     shafts = [Path(arrow.to_polygons(closed_only=False)[0]) for arrow in arrows]
     assert not any(shaft.intersects_bbox(box, filled=False) for shaft in shafts for box in boxes)
     assert "A stage" in texts(ax)

@@ -15,6 +15,7 @@ from omicweave.plot.text import shorten, write
 
 _RULE_HEIGHT, _STAGE_HEIGHT, _WIDEST_RULE = 14.0, 23.0, 100.0
 
+Edge = tuple[str, str]
 Node = str | tuple[str, str, int]  # a rule, or the lane in which an arrow passes a row
 
 
@@ -36,14 +37,18 @@ def _arrow(ax: Axes, *corners: tuple[float, float]) -> None:
     ax.add_artist(arrow).set(color=OTHER, linewidth=0.7)
 
 
-def _arranged(edges: Iterable[tuple[str, str]]) -> tuple[dict[Node, tuple[float, int]], list[list[Node]]]:
+def _arranged(
+    edges: Iterable[Edge], kept: Iterable[Edge]
+) -> tuple[dict[Node, tuple[float, int]], list[list[Node]]]:
     """Return each node's column (from the middle) and row (from the foot), and the route of each arrow.
 
     A rule stands as low as it can. Nodes keep the order of those above them, and a source goes to the right.
     """
     import networkx as nx
 
-    graph = nx.transitive_reduction(nx.DiGraph(list(edges)))
+    whole = nx.DiGraph(list(edges))
+    graph = nx.transitive_reduction(whole)
+    graph.add_edges_from(whole.edges & set(kept))
     generations = enumerate(nx.topological_generations(graph.reverse()))
     row_of = {rule: row for row, rules in generations for rule in rules}
     routes: list[list[Node]] = [
@@ -60,12 +65,15 @@ def _arranged(edges: Iterable[tuple[str, str]]) -> tuple[dict[Node, tuple[float,
     return places, routes
 
 
-def rule_graph(ax: Axes, edges: Iterable[tuple[str, str]], stages: Mapping[str, str] = {}) -> None:
+def rule_graph(
+    ax: Axes, edges: Iterable[Edge], stages: Mapping[str, str] = {}, kept: Iterable[Edge] = ()
+) -> None:
     """Draw a workflow from top to bottom, given the pairs (rule, rule that reads its output).
 
-    An arrow that a longer path implies is left out. `stages` gives a title to the rules that stand out.
+    An arrow that a longer path implies is left out, unless it is `kept`. `stages` gives a title to the
+    rules that stand out.
     """
-    places, routes = _arranged(edges)
+    places, routes = _arranged(edges, kept)
     (wide, tall), (columns, rows) = _in_points(ax), np.array(list(places.values())).T
     pitch = min(wide / (np.ptp(columns) + 1), _WIDEST_RULE + 12)
     x = dict(zip(places, wide / 2 + pitch * (columns - (columns.min() + columns.max()) / 2), strict=True))

@@ -21,7 +21,7 @@ _STAGES = {
     "build_tree": "Tree building",
     "graphical_lasso": "Graphical lasso",
     "compare_views": "MDS/MFA comparison",
-    "fuse_views": "Fusion",
+    "fuse_views": "Fusion: SNF, NGL-F",
     "evaluate_clusters": "Evaluation",
 }
 
@@ -29,8 +29,9 @@ _STAGES = {
 def draw_workflow(edges: Iterable[tuple[str, str]], folder: Path) -> None:
     """Write ``figure_01_workflow`` as PDF and PNG, given the pairs (rule, rule that reads its output)."""
     with house_style():
-        figure, (ax,) = sheet((470, [1]), width=300)
-        rule_graph(ax, edges, _STAGES)
+        figure, (ax,) = sheet((470, [1]), width=350)
+        # Tables go straight on; without that arrow every view would seem to become a tree or a network.
+        rule_graph(ax, edges, _STAGES, kept=[("preprocess", "align_views")])
         save(figure, folder, "figure_01_workflow")
 
 
@@ -93,7 +94,7 @@ def _lung(results: Results) -> Iterator[StudyFigure]:
             yield _numbered(5, drawings.harmonic_means(results, methods), *replaced)
 
 
-LAYOUTS = {
+_FIGURES = {
     "sim_trees": _sim_trees,
     "sim_networks": _sim_networks,
     "mouse_embryo": _mouse_embryo,
@@ -105,5 +106,5 @@ LAYOUTS = {
 
 def paper_figures(study_folder: Path, settings: Mapping[str, Any]) -> list[StudyFigure]:
     """Return the figures that ``paper_figures`` names, as far as the study ran what they show."""
-    layout = settings.get("paper_figures")
-    return list(LAYOUTS[layout](Results(study_folder, settings))) if layout else []
+    study = settings.get("paper_figures")
+    return list(_FIGURES[study](Results(study_folder, settings))) if study else []
