@@ -15,7 +15,7 @@ from snakemake.scheduling.job_scheduler import JobScheduler
 
 from omicweave.errors import InputError
 from omicweave.workflow.ownership import Output
-from omicweave.workflow.run import Paths
+from omicweave.workflow.run import JobFiles
 
 _RULES = Path(__file__).resolve().parents[1] / "rules"
 
@@ -50,7 +50,7 @@ class Engine:
         matches = (output.match(str(part)) for output in outputs for part in (path, *path.parents))
         return next((match.groupdict() for match in matches if match), None)
 
-    def supervise(self, supervisor: Callable[[Paths, Callable[[], bool]], bool]) -> None:
+    def supervise(self, supervisor: Callable[[JobFiles, Callable[[], bool]], bool]) -> None:
         """Have the jobs of a real run started by `supervisor`."""
         self._workflow.omicweave_supervisor = supervisor
 
@@ -68,13 +68,13 @@ def _schedule(scheduler: Any, schedule: Callable[[Any], bool] = JobScheduler.sch
     due = list(workflow.dag.needrun_jobs())
     if workflow.dryrun or workflow.touch or not workflow.is_main_process or not _outputs(due):
         return schedule(scheduler)
-    paths = Paths(
+    files = JobFiles(
         files={Path(output) for output in _outputs(due) if not output.is_directory},
         folders={Path(output) for output in _outputs(due) if output.is_directory},
         logs={Path(log) for job in due if _is_ours(job.rule) for log in job.log},
         wanted=set(map(Path, _outputs(workflow.dag.jobs))),
     )
-    return workflow.omicweave_supervisor(paths, lambda: schedule(scheduler))
+    return workflow.omicweave_supervisor(files, lambda: schedule(scheduler))
 
 
 async def _remove(file: Any, *arguments: Any, remove: Any = _IOFile.remove, **options: Any) -> None:

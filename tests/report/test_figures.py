@@ -5,7 +5,7 @@ import pytest
 
 from drawing import faults, shown_texts
 from omicweave.io.results import read_table
-from omicweave.papers.figures.layouts import paper_figures
+from omicweave.papers.figures.numbering import paper_figures
 from omicweave.plot.style import house_style
 from omicweave.report.figures.listing import study_figures
 from omicweave.report.results import Results

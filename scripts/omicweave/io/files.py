@@ -16,10 +16,10 @@ from omicweave.views.order import natural
 MAX_TEXT_BYTES = 4 * 2**30
 _CHUNK_BYTES = 2**22
 
-# The keys are those of `formats.FORMATS`, whose readers are too slow to import for a look at a suffix.
 ANNOTATIONS = ("labels", "clinical", "survival")
 """The files of a study that score its results, and never shape them."""
 
+# The keys are those of `formats.FORMATS`, whose readers are too slow to import for a look at a suffix.
 SUFFIXES = {
     "newick": ".nwk .newick .tre .tree .trees .treefile .nw .nh .nex .nexus .nxs",
     "excel": ".xlsx .xlsm .xls .ods",

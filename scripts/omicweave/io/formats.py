@@ -1,4 +1,4 @@
-"""The file layouts. A new one is a module with a reader, and a line of `FORMATS`."""
+"""The file formats. A new one is a module with a reader, and a line of `FORMATS`."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -30,7 +30,7 @@ Opened: TypeAlias = Mapping[str, View | Grid]
 
 
 class Format(NamedTuple):
-    """How to read one layout."""
+    """How to read one format."""
 
     read: Callable[[InputFile], Content | Mapping[str, Content]]
     """Gives what a file holds; if that may be several views, by name."""
@@ -60,11 +60,11 @@ FORMATS = {
 
 def open_file(file: InputFile) -> Opened:
     """The views of one file."""
-    layout, kind = FORMATS[format_of(file.path)], file.options.kind
-    if kind and kind not in layout.kinds:
+    form, kind = FORMATS[format_of(file.path)], file.options.kind
+    if kind and kind not in form.kinds:
         raise InputError(f"{file} cannot hold a {kind}, going by its suffix. Correct kind, or leave it out.")
     with within_memory(file):
-        found = layout.read(file)
+        found = form.read(file)
         if isinstance(found, Sheet) and is_edge_list(found):
             found = read_edge_list(found)
         contents = found if isinstance(found, Mapping) else {file.name: found}

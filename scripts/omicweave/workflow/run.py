@@ -22,7 +22,7 @@ _LOCK = Path(".snakemake", "omicweave.lock")
 
 
 @dataclass(frozen=True)
-class Paths:
+class JobFiles:
     """The outputs and logs of the jobs that are about to run."""
 
     files: set[Path]
@@ -32,11 +32,11 @@ class Paths:
     """The outputs of all jobs behind the targets, whether they are up to date or not."""
 
 
-def supervise(plan: Plan, user_files: UserFiles, paths: Paths, run_jobs: Callable[[], bool]) -> bool:
+def supervise(plan: Plan, user_files: UserFiles, due: JobFiles, run_jobs: Callable[[], bool]) -> bool:
     """Call `run_jobs`, which says whether all succeeded, and return what it says."""
     started, inputs = time.time(), user_files.resolved()
     # A study's report comes after all else, so such a run covers the study.
-    studies = [RESULTS / name for name in plan.studies.settings if Path(report_of(name)) in paths.files]
+    studies = [RESULTS / name for name in plan.studies.settings if Path(report_of(name)) in due.files]
     with ExitStack() as stack:
         with ending_on_fault():
             try:
@@ -46,19 +46,19 @@ def supervise(plan: Plan, user_files: UserFiles, paths: Paths, run_jobs: Callabl
                     f"Another run is at work in {Path.cwd()}. Wait until it ends, or run in another folder."
                 ) from None
             adopt_unrecorded(RESULTS)
-            unasked = {path for folder in studies for path in recorded_outputs(folder)} - paths.wanted
-            if set_aside(paths.files, paths.folders, unasked, inputs):
+            unasked = {path for folder in studies for path in recorded_outputs(folder)} - due.wanted
+            if set_aside(due.files, due.folders, unasked, inputs):
                 _say(f"The results of release 0.1.0 are kept in {INHERITED}/. Delete it when you like.")
         succeeded = run_jobs()
         finished = [folder for folder in studies if Path(report_of(folder.name)).exists()]
-        shared = [path for path in paths.files | paths.folders if path.parent == RESULTS and succeeded]
+        shared = [path for path in due.files | due.folders if path.parent == RESULTS and succeeded]
         discard_replaced([*finished, *shared], inputs)
     if succeeded:
         _say(plan.closing_words())
         return True
     if kept := [f"{OUTDATED / folder.name}/" for folder in studies if (OUTDATED / folder.name).exists()]:
         _say(f"The earlier results are kept in {', '.join(kept)}.")
-    for fault in faults_since(started, paths.logs):
+    for fault in faults_since(started, due.logs):
         _say(paragraph(fault))
     return False
 

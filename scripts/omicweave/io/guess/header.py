@@ -19,7 +19,7 @@ _ROW_NUMBER_HEADERS = {"", "x", "1", "v1", "index", "unnamed0", "no", "nr", "row
 
 
 @dataclass(frozen=True)
-class Layout:
+class Header:
     """The header of a table, with a name for each cell of a row."""
 
     line: int
@@ -110,7 +110,7 @@ def header_names(header: Row, body: list[Row]) -> list[str]:
     return names
 
 
-def find_layout(sheet: Sheet) -> Layout:
+def find_header(sheet: Sheet) -> Header:
     """Find the header and the column of IDs, and refuse a table that lacks either."""
     id_column = sheet.file.options.id_column
     header, *body = below_titles(sheet)
@@ -129,10 +129,10 @@ def find_layout(sheet: Sheet) -> Layout:
     else:
         ids = find_column(names, id_column, sheet.file, "id_column")
     numbered = ids != first and _numbers_rows(names[first], _column(rows, first))
-    layout = Layout(header.line, names, ids, first + numbered - (ids < first + numbered), rows)
+    found = Header(header.line, names, ids, first + numbered - (ids < first + numbered), rows)
     if id_column is None:
-        _refuse_absent_names(sheet, layout)
-    return layout
+        _refuse_absent_names(sheet, found)
+    return found
 
 
 def find_column(names: list[str], wanted: str, path: object, option: str) -> int:
@@ -179,27 +179,27 @@ def _find_ids(names: list[str], rows: list[Row], first: int) -> int:
     return first
 
 
-def _refuse_absent_names(sheet: Sheet, layout: Layout) -> None:
-    rows = layout.body
-    corner, ids = layout.names[layout.id_column], _column(rows, layout.id_column)
+def _refuse_absent_names(sheet: Sheet, header: Header) -> None:
+    rows = header.body
+    corner, ids = header.names[header.id_column], _column(rows, header.id_column)
     if not corner or names_ids(corner):
         return
-    values = [place for place in range(len(layout.names)) if place != layout.id_column][layout.first_value :]
+    values = [place for place in range(len(header.names)) if place != header.id_column][header.first_value :]
     like_data = [
-        is_number(layout.names[place]) or layout.names[place] in _column(rows, place) for place in values[:50]
+        is_number(header.names[place]) or header.names[place] in _column(rows, place) for place in values[:50]
     ]
     in_series = Counter(map(shape_of, ids))[shape_of(corner)] > len(ids) / 2
     if 2 * sum(like_data) > len(like_data) or in_series:
         raise InputError(
-            f"{sheet.file}, line {layout.line}: the first row ({some(layout.names, 3)}) looks like values. "
+            f"{sheet.file}, line {header.line}: the first row ({some(header.names, 3)}) looks like values. "
             "Add a header row that names the columns or, if this is the header, name its first cell id."
         )
     if all(is_number(cell) or cell.lower() in MISSING for cell in ids):
         repeats = len(set(ids)) < len(ids)
-        in_series = len(values) > 0 and shape_of(corner) == shape_of(layout.names[values[0]])
+        in_series = len(values) > 0 and shape_of(corner) == shape_of(header.names[values[0]])
         if repeats or in_series or not all(cell.isdigit() for cell in ids):
             raise InputError(
-                f"{sheet.file}, line {layout.body[0].line}: the first column, {corner!r}, holds values "
+                f"{sheet.file}, line {header.body[0].line}: the first column, {corner!r}, holds values "
                 f"({some(ids[:3])}) where IDs are expected. Add a first column of IDs, or name it with "
                 "id_column."
             )

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from omicweave.errors import InputError
-from omicweave.io.guess.header import TOTALS, Layout, find_layout
+from omicweave.io.guess.header import TOTALS, Header, find_header
 from omicweave.io.guess.numbers import MISSING, decimal_mark, to_number, to_numbers
 from omicweave.io.options import InputFile, Options
 from omicweave.io.tables.rows import Row, Sheet, clean
@@ -91,28 +91,28 @@ def word_table(words: Any, options: Options) -> pd.DataFrame:
 
 def read_grid(sheet: Sheet, *, as_text: bool = False) -> Grid:
     """Read a sheet's table. With `as_text`, no cell is taken as a number."""
-    file, layout = sheet.file, find_layout(sheet)
-    titles = [row.filled[0][:80] for row in sheet.head if row.line < layout.line]
+    file, header = sheet.file, find_header(sheet)
+    titles = [row.filled[0][:80] for row in sheet.head if row.line < header.line]
     file.note("line", titles, "a title or comment above the header", action="skipped")
-    at = layout.id_column
-    values = [Row(line, cells[:at] + cells[at + 1 :]) for line, cells in layout.body]
-    grid = _read_body(sheet, layout, None if as_text else decimal_mark(sheet, values))
+    at = header.id_column
+    values = [Row(line, cells[:at] + cells[at + 1 :]) for line, cells in header.body]
+    grid = _read_body(sheet, header, None if as_text else decimal_mark(sheet, values))
     for word in file.options.missing_values:
         if (number := to_number(word)) is not None:
             grid.numbers[grid.numbers == number] = np.nan
-    return _without_margins(grid.with_columns(np.arange(len(grid.columns)) >= layout.first_value), layout)
+    return _without_margins(grid.with_columns(np.arange(len(grid.columns)) >= header.first_value), header)
 
 
-def _read_body(sheet: Sheet, layout: Layout, decimal: str | None) -> Grid:
+def _read_body(sheet: Sheet, header: Header, decimal: str | None) -> Grid:
     """All cells below the header, as numbers if they have a `decimal` mark."""
-    file, width, at = sheet.file, len(layout.names), layout.id_column
+    file, width, at = sheet.file, len(header.names), header.id_column
 
     def check(row: Row) -> bool:
         # A short row of one cell is a footnote, which is dropped later for having no values.
         if row.extent > width or (len(row.cells) < width and len(row.filled) > 1):
             raise InputError(
                 f"{file}, line {row.line} ({row.filled[0][:40]!r}) has "
-                f"{max(row.extent, min(len(row.cells), width))} cells, and the header on line {layout.line} "
+                f"{max(row.extent, min(len(row.cells), width))} cells, and the header on line {header.line} "
                 f"has {width}. Give each row a cell for each column (NA if missing), and put double quotes "
                 "around cells that hold the delimiter."
             )
@@ -120,7 +120,7 @@ def _read_body(sheet: Sheet, layout: Layout, decimal: str | None) -> Grid:
 
     ids: list[str] = []
     numbers, lines, words = array("d"), [], []
-    for own_lines, cells in sheet.blocks(layout.line, width, check):
+    for own_lines, cells in sheet.blocks(header.line, width, check):
         is_id = np.tile(np.arange(width) == at, len(own_lines))
         values = cells.filter(~is_id)
         if decimal:
@@ -138,12 +138,12 @@ def _read_body(sheet: Sheet, layout: Layout, decimal: str | None) -> Grid:
         ids += map(clean, cells.filter(is_id).to_pylist())
         numbers.frombytes(own_numbers.tobytes())
         lines.append(own_lines)
-    sides = pd.Index(ids, dtype=object), pd.Index(layout.names, dtype=object).delete(at)
+    sides = pd.Index(ids, dtype=object), pd.Index(header.names, dtype=object).delete(at)
     matrix = np.frombuffer(numbers).reshape(len(ids), width - 1)
-    return Grid(file, layout.names[at], *sides, matrix, pd.concat(words), np.concatenate(lines))
+    return Grid(file, header.names[at], *sides, matrix, pd.concat(words), np.concatenate(lines))
 
 
-def _without_margins(grid: Grid, layout: Layout) -> Grid:
+def _without_margins(grid: Grid, header: Header) -> Grid:
     """The grid without empty columns, notes and a last row of totals; all that is left has a name."""
     grid = grid.with_columns(~grid.turn().blank_rows(grid.columns == ""))
     if len(grid.columns) == 0:
@@ -151,7 +151,7 @@ def _without_margins(grid: Grid, layout: Layout) -> Grid:
     if (grid.columns == "").any():
         place = (grid.columns == "").argmax()
         raise InputError(
-            f"{grid.file}, line {layout.line}: the column after "
+            f"{grid.file}, line {header.line}: the column after "
             f"{grid.columns[place - 1] if place else grid.corner!r} has values but no name. Name it in the "
             "header, or remove it."
         )
