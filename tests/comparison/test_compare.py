@@ -198,3 +198,10 @@ def test_a_consensus_tree_built_on_a_sample_keeps_the_main_clusters(monkeypatch)
     assert np.count_nonzero(consensus.tree.linkage[:, 2]) == 199
     assert adjusted_rand(cut(consensus.tree.linkage, 5), exact) > 0.95
     assert adjusted_rand(consensus.clusters, exact) > 0.95
+
+
+def test_a_first_view_that_holds_text_ids_does_not_make_a_tables_index_text():
+    table = points(0).reset_index(drop=True).iloc[::-1]
+    views = {"distances": ow.Distances(squareform(pdist(table)), table.index), "table": table}
+    assert ow.compare(views).individual_coordinates.index.equals(table.index)
+    assert ow.fuse(views, clusters=2).labels.index.equals(table.index)
