@@ -12,9 +12,10 @@ from typing import Any
 from snakemake.dag import DAG
 from snakemake.io import _IOFile
 from snakemake.scheduling.job_scheduler import JobScheduler
+from snakemake.settings.enums import RerunTrigger
 
 from omicweave.errors import InputError
-from omicweave.workflow.ownership import Output
+from omicweave.workflow.ownership import Output, is_incomplete
 from omicweave.workflow.run import JobFiles
 
 _RULES = Path(__file__).resolve().parents[1] / "rules"
@@ -99,7 +100,22 @@ def _walk(dag: Any, direction: Any, *jobs: Any, walk: Any = DAG.bfs, **options: 
     return walk(dag, direction, *jobs, **options)
 
 
+async def _find_due(dag: Any, *arguments: Any, find: Any = DAG.update_needrun, **options: Any) -> None:
+    """Snakemake takes a result for current if part of it is gone, or if it has lost the job's settings."""
+    workflow = dag.workflow
+    for job in dag.jobs:
+        if workflow.is_main_process and _is_ours(job.rule) and not dag.finished(job):
+            outputs = list(map(Path, job.output))
+            is_unknown = any(map(Path.exists, outputs)) and not workflow.persistence.has_metadata(job)
+            if (is_unknown and RerunTrigger.PARAMS in workflow.rerun_triggers) or any(
+                map(is_incomplete, outputs)
+            ):
+                dag.forcefiles.update(job.output)
+    await find(dag, *arguments, **options)
+
+
 DAG.bfs = _walk
+DAG.update_needrun = _find_due
 JobScheduler.schedule = _schedule
 _IOFile.remove = _remove
 

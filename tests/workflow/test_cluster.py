@@ -11,7 +11,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from omicweave.io.files import checksum
 from omicweave.io.locks import hold
+from omicweave.workflow.ownership import write_record
 from omicweave.workflow.resources import Needs, reading_needs
 from small_study import CONFIG, configure, contents, fault, study
 
@@ -59,6 +61,7 @@ def test_a_scheduler_is_asked_for_what_each_job_needs_and_a_killed_job_is_tried_
     dates = needs.stat().st_atime_ns, needs.stat().st_mtime_ns
     needs.write_text("step\tmegabytes\nfusion/weave\t4000\nfusion/nglf\t400\n")
     os.utime(needs, ns=dates)
+    write_record(needs, {".": checksum(needs)})  # as if a large study had written it
     configure(work, mine=study(clusters=3, methods=["weave", "nglf"], options={"nglf": {"device": "cuda"}}))
     targets = [f"results/mine/fusion/{method}/labels.tsv" for method in ("weave", "nglf")]
     quick = ("--latency-wait", "0", "--retries", "1", "--seconds-between-status-checks", "1")

@@ -105,6 +105,31 @@ def test_an_edited_result_stops_the_run_and_nothing_moves(work, snakemake):
     assert edited.with_stem("retouched").read_text() == "retouched"
 
 
+def test_nothing_is_built_on_an_edited_result_and_one_that_is_moved_away_is_made_again(work, snakemake):
+    summary = work / "results" / "mine" / "fusion" / "weave" / "clusters.tsv"
+    original = summary.read_text()
+    put(summary, original.replace("10", "11"))
+    before = contents(work / "results")
+    configure(work, mine=study(title="Another title"))
+    assert "would build on 'results/mine/fusion/weave/clusters.tsv'," in fault(
+        snakemake(work, *CONFIG, succeeds=False)
+    )
+    assert contents(work / "results") == before
+    summary.rename(work / "edited.tsv")
+    jobs = planned(snakemake(work, *CONFIG))
+    assert "fuse_views weave" in jobs
+    assert "align_views" not in jobs
+    assert summary.read_text() == original
+
+
+def test_results_moved_without_snakemakes_metadata_follow_a_changed_config(work, snakemake):
+    shutil.rmtree(work / ".snakemake")
+    configure(work, mine=study(clusters=3))
+    snakemake(work, *CONFIG)
+    assert read_table(work / "results" / "mine" / "clusters.tsv")["weave"].nunique() == 3
+    assert "Nothing to be done" in snakemake(work, *CONFIG)
+
+
 def test_a_file_that_only_a_job_finds_in_its_way_is_not_replaced(work, snakemake):
     own = put(work / "results" / "mine" / "prepared" / "labels.tsv")
     configure(work, mine=study(labels="labels.csv"))

@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from omicweave.errors import InputError, some
-from omicweave.workflow.ownership import Output, recorded_outputs, refuse_to_replace
+from omicweave.workflow.ownership import Output, recorded_outputs, refuse_to
 
 RESULTS = Path("results")
 OUTDATED = RESULTS / "outdated"
@@ -29,12 +29,13 @@ def set_aside(
         The resolved paths of the files that the config names, which never move.
     """
     replaced = [Output(path) for path in (*folders, *files) if path.parent not in folders]
-    refuse_to_replace(
+    refuse_to(
+        "replace",
         [
             *(file for output in replaced for file in output.edited),
             *(file for output in replaced for file in output.foreign if file in files or file in folders),
             *(file for file in files if file.is_dir()),
-        ]
+        ],
     )
     own = [file for output in replaced for file in (*output.unchanged, *output.inherited)]
     if needed := [file for file in own if file.resolve() in inputs]:

@@ -35,10 +35,7 @@ class Output:
 
     def __init__(self, path: Path) -> None:
         self.path, self.record = path, record_of(path)
-        try:
-            checksums = json.loads(self.record.read_text(encoding="utf-8"))["sha256"]
-        except (OSError, ValueError):
-            checksums = {}
+        checksums = _recorded(path)
         self.unchanged: list[Path] = []
         self.edited: list[Path] = []
         self.inherited: list[Path] = []
@@ -86,6 +83,18 @@ def record_of(output: Path) -> Path:
     return output.parent / _RECORDS / f"{output.name}.json"
 
 
+def _recorded(output: Path) -> dict[str, str | None]:
+    try:
+        return json.loads(record_of(output).read_text(encoding="utf-8"))["sha256"]
+    except (OSError, ValueError):
+        return {}
+
+
+def is_incomplete(output: Path) -> bool:
+    """Whether a file that omicweave wrote has since been deleted or moved."""
+    return not all((output / name).exists() for name in _recorded(output))
+
+
 def recorded_outputs(folder: Path) -> Iterator[Path]:
     """The outputs that have a record, anywhere in a folder."""
     for record in sorted(folder.rglob(f"{_RECORDS}/[!.]*.json")):
@@ -113,17 +122,17 @@ def publish(draft: Path, output: Path, last: Collection[Path] = ()) -> None:
     """
     Output(output).discard()
     places = {output / file.relative_to(draft): file for file in files_of(draft)}
-    refuse_to_replace(place for place in places if os.path.lexists(place))
+    refuse_to("replace", (place for place in places if os.path.lexists(place)))
     write_record(output, {file.relative_to(draft).as_posix(): checksum(file) for file in places.values()})
     for place in sorted(places, key=lambda place: place in last):
         place.parent.mkdir(parents=True, exist_ok=True)
         places[place].rename(place)
 
 
-def refuse_to_replace(files: Iterable[Path]) -> None:
-    """Stop if there are any such files, which stand where results must go."""
+def refuse_to(action: str, files: Iterable[Path]) -> None:
+    """Stop if there are any such files, which stand in the place of results."""
     if files := sorted(set(files)):
         raise InputError(
-            f"This run would replace {some(files, 10)}, which omicweave did not write, or which changed "
+            f"This run would {action} {some(files, 10)}, which omicweave did not write, or which changed "
             "after it did. Move or rename what you want to keep, delete the rest, and run again."
         )

@@ -230,9 +230,8 @@ class Plan:
                 f"\nThe target `paper` would add Figure 1 and the studies {', '.join(missing)}, "
                 "with downloads of up to 8 GB."
             )
-        return (
-            "\n".join(["\nFinished. Tables and figures lie beside each report.", *lines, ""]) if lines else ""
-        )
+        heading = f"\nFinished in {Path.cwd()}. Tables and figures lie beside each report."
+        return "\n".join([heading, *lines, ""]) if lines else ""
 
 
 def _owner(method: str) -> str:

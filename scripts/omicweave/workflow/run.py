@@ -15,7 +15,7 @@ from omicweave.workflow.inputs import UserFiles
 from omicweave.workflow.job import ending_on_fault, faults_since, paragraph
 from omicweave.workflow.migration import adopt_unrecorded
 from omicweave.workflow.outdated import INHERITED, OUTDATED, RESULTS, discard_replaced, set_aside
-from omicweave.workflow.ownership import recorded_outputs
+from omicweave.workflow.ownership import Output, recorded_outputs, refuse_to
 from omicweave.workflow.plan import Plan, report_of
 
 _LOCK = Path(".snakemake", "omicweave.lock")
@@ -30,6 +30,12 @@ class JobFiles:
     logs: set[Path]
     wanted: set[Path]
     """The outputs of all jobs behind the targets, whether they are up to date or not."""
+
+    def reused(self) -> set[Path]:
+        """The outputs that stay as they are, in the studies that have a job to run."""
+        remade = self.files | self.folders
+        studies = {path.parts[:2] for path in remade}
+        return {path for path in self.wanted - remade if path.parts[:2] in studies}
 
 
 def supervise(plan: Plan, user_files: UserFiles, due: JobFiles, run_jobs: Callable[[], bool]) -> bool:
@@ -46,9 +52,11 @@ def supervise(plan: Plan, user_files: UserFiles, due: JobFiles, run_jobs: Callab
                     f"Another run is at work in {Path.cwd()}. Wait until it ends, or run in another folder."
                 ) from None
             adopt_unrecorded(RESULTS)
+            # Later results would pass an edit off as a method's own.
+            refuse_to("build on", (file for path in due.reused() for file in Output(path).edited))
             unasked = {path for folder in studies for path in recorded_outputs(folder)} - due.wanted
             if set_aside(due.files, due.folders, unasked, inputs):
-                _say(f"The results of release 0.1.0 are kept in {INHERITED}/. Delete it when you like.")
+                _say(f"Results without checksums are kept in {INHERITED}/. Delete it when you like.")
         succeeded = run_jobs()
         finished = [folder for folder in studies if Path(report_of(folder.name)).exists()]
         shared = [path for path in due.files | due.folders if path.parent == RESULTS and succeeded]
