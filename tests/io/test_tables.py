@@ -177,7 +177,7 @@ def test_many_cells_are_read_as_each_would_be_alone(cells, decimal, stated):
 @given(st.lists(st.tuples(*[st.text('a" ', max_size=4)] * 2), min_size=1, max_size=3), st.sampled_from(", "))
 def test_arrow_splits_as_the_csv_module_does(rows, delimiter):
     lines = [delimiter.join(row) + "\r\n" for row in rows]
-    if cells := delimited._regular_cells(lines, delimiter, 2):
+    if cells := delimited._regular_cells("".join(lines).encode(), delimiter, 2):
         expected = [
             cell for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True) for cell in row
         ]

@@ -54,8 +54,8 @@ def to_number(cell: str, decimal: str = ".", stated: bool = False) -> float | No
 
 def to_numbers(cells: pyarrow.Array, decimal: str, stated: bool) -> tuple[np.ndarray, np.ndarray]:
     """`to_number` for many cells: the numbers, with NaN for words, and the places of the words."""
-    tried = ~np.asarray(compute.is_in(cells, pyarrow.array(["", "NA"])))
-    plain, numbers = cells.filter(tried), np.full(len(cells), np.nan)
+    tried = ~np.asarray(compute.or_(compute.equal(cells, ""), compute.equal(cells, "NA")))
+    plain, numbers = cells if tried.all() else cells.filter(tried), np.full(len(cells), np.nan)
     if decimal == ",":  # a point must then not pass for the decimal mark
         plain = compute.replace_substring(compute.replace_substring(plain, ".", "'"), ",", ".")
     try:

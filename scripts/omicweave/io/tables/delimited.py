@@ -2,6 +2,7 @@
 
 import csv
 import io
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -19,6 +20,7 @@ from omicweave.io.tables.rows import HEAD_ROWS, Block, Row, RowCheck, Sheet, in_
 # Of long rows, fewer are needed to judge the layout.
 _FEWEST_HEAD_ROWS, _HEAD_BYTES = 8, 2**17
 _BLOCK_BYTES = 2**20
+_NEWLINE = ord("\n")
 
 
 def open_delimited(file: InputFile, data: bytes) -> Sheet:
@@ -30,46 +32,62 @@ def open_delimited(file: InputFile, data: bytes) -> Sheet:
 
     def blocks(after: int, width: int, check: RowCheck) -> Iterator[Block]:
         with _lines(file, data) as text:
-            list(_rows(islice(text, after), delimiter, 0, file))  # refuses a quote left open in the header
-            while lines := text.readlines(_BLOCK_BYTES):
-                if (cells := _regular_cells(lines, delimiter, width)) is None:
-                    break
-                yield after + 1 + np.arange(len(lines)), cells
-                after += len(lines)
-            yield from in_blocks(_rows(chain(lines, text), delimiter, after, file), width, check)
+            above = list(islice(text, after))
+        list(_rows(above, delimiter, 0, file))  # refuses a quote left open in the header
+        start = len("".join(above).encode()) + len(BOM_UTF8) * data.startswith(BOM_UTF8)
+        while start < len(data):
+            end = data.find(b"\n", start + _BLOCK_BYTES) + 1 or len(data)
+            if (cells := _regular_cells(data[start:end], delimiter, width)) is None:
+                break
+            lines = after + 1 + np.arange(len(cells) // width)
+            yield lines, cells
+            start, after = end, after + len(lines)
+        with _lines(file, data, start) as text:
+            yield from in_blocks(_rows(text, delimiter, after, file), width, check)
 
     return Sheet(file, heads[delimiter], 1 + (data.count(b"\n") or data.count(b"\r")), blocks, delimiter)
 
 
 @contextmanager
-def _lines(file: InputFile, data: bytes) -> Iterator[io.TextIOWrapper]:
-    """The lines of a text, decoded only as they are read."""
-    text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", newline="")
+def _lines(file: InputFile, data: bytes, start: int = 0) -> Iterator[io.TextIOWrapper]:
+    """The lines of a text from a byte on, decoded only as they are read."""
+    stream = io.BytesIO(data)
+    stream.seek(start)
     try:
-        yield text
+        yield io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
     except UnicodeDecodeError:
         decode(data, file.path)  # which finds the line and refuses the file
         raise
 
 
-def _regular_cells(lines: list[str], delimiter: str, width: int) -> pyarrow.Array | None:
+def _regular_cells(lines: bytes, delimiter: str, width: int) -> pyarrow.Array | None:
     """The cells of some lines, or None unless each line is a plain row of `width` cells."""
-    # Comments, empty rows, and spaces that the csv module skips and Arrow does not.
-    irregular = ["\n#", "\n" + delimiter * (width - 1), *(["  ", "\n "] if delimiter == " " else [' "'])]
-    text = "".join(["\n", *lines]).replace("\r\n", "\n").replace("\r", "\n")
-    counts = {line.count(delimiter) for line in lines}
-    if counts != {width - 1} or any(mark in text for mark in irregular):
+    if b"\r" in lines:
+        lines = lines.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    # Spaces that the csv module skips and Arrow does not.
+    if b" " in lines and any(
+        mark in b"\n" + lines for mark in ([b"  ", b"\n "] if delimiter == " " else [b' "'])
+    ):
+        return None
+    text = np.frombuffer(b"\n" + lines.removesuffix(b"\n") + b"\n\n", np.uint8)
+    breaks, is_delimiter = np.flatnonzero(text == _NEWLINE)[:-1], text == ord(delimiter)
+    is_full = np.diff(np.flatnonzero(is_delimiter).searchsorted(breaks)) == width - 1
+    is_comment, is_empty = text[breaks[:-1] + 1] == ord("#"), np.diff(breaks) == width
+    if not is_full.all() or is_comment.any() or is_empty.any():
         return None
     # Arrow spends long on each column of a wide table, so it is given all cells as one column.
-    column = (text.rstrip("\n").replace(delimiter, "\n") + "\n\n").encode()
-    cells = pyarrow.csv.read_csv(
-        pyarrow.py_buffer(column),
-        pyarrow.csv.ReadOptions(column_names=["cell"], use_threads=False, block_size=len(column)),
-        pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
-        pyarrow.csv.ConvertOptions(column_types={"cell": pyarrow.string()}),
-    )["cell"].combine_chunks()
+    column = text ^ is_delimiter * np.uint8(ord(delimiter) ^ _NEWLINE)
+    try:
+        cells = pyarrow.csv.read_csv(
+            pyarrow.py_buffer(column),
+            pyarrow.csv.ReadOptions(column_names=["cell"], use_threads=False, block_size=len(column)),
+            pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types={"cell": pyarrow.string()}),
+        )["cell"].combine_chunks()
+    except pyarrow.ArrowInvalid:  # not UTF-8
+        return None
     # An empty cell was added at each end. A quote that is left open, or holds a delimiter, swallows some.
-    return cells[1:-1] if len(cells) == len(lines) * width + 2 else None
+    return cells[1:-1] if len(cells) == len(is_full) * width + 2 else None
 
 
 def _rows(
