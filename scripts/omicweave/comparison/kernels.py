@@ -10,13 +10,12 @@ from scipy.optimize import nnls
 from omicweave.cluster.linkage import squared_distances_of_gram
 from omicweave.comparison.consensus import Consensus
 from omicweave.comparison.result import Comparison
+from omicweave.comparison.routes import WEIGHTINGS
 from omicweave.errors import InputError
 from omicweave.geometry.base import Geometry, require_spread
 from omicweave.geometry.eigen import RANK_TOLERANCE, as_cosines, double_centre
 from omicweave.geometry.from_view import geometry_of
 from omicweave.views.kinds import View
-
-WEIGHTINGS = ("full", "sparse", "statis", "average")
 
 _NEIGHBOURS = 5
 _RHO = 20.0

@@ -9,7 +9,8 @@ import pandas as pd
 
 from omicweave.errors import InputError
 from omicweave.fusion.fit import Fit
-from omicweave.views.kinds import View, ids_of
+from omicweave.views.align import shared_entities
+from omicweave.views.kinds import View
 
 # A cluster is tiny below this many members, unless the clusters are small on average too.
 _TINY = 5
@@ -100,9 +101,11 @@ def most_clusters(entities: int) -> int:
     return min(_MOST_WEIGHED, max(entities // 2, 2))
 
 
-def partial_notes(views: Mapping[str, View], ids: pd.Index, treatment: str) -> list[str]:
+def partial_notes(views: Mapping[str, View], treatment: str) -> list[str]:
     """A sentence on the entities that some views lack, if there are any."""
-    complete = set(ids).intersection(*map(ids_of, views.values()))
-    if partial := len(ids) - len(complete):
-        return [f"{partial:,} of the {len(ids):,} entities are missing from some views. {treatment}"]
+    complete, partial = map(len, shared_entities(views))
+    if partial:
+        return [
+            f"{partial:,} of the {complete + partial:,} entities are missing from some views. {treatment}"
+        ]
     return []

@@ -7,9 +7,8 @@ from pathlib import Path
 from omicweave.errors import InputError
 from omicweave.io.files import expand, matching
 from omicweave.workflow.job import ending_on_fault
+from omicweave.workflow.outdated import RESULTS
 from omicweave.workflow.plan import Plan
-
-_RESULTS = Path("results")
 
 
 class UserFiles:
@@ -68,10 +67,10 @@ class UserFiles:
 
     def _refuse_output(self, study: str, file: Path) -> None:
         for spelled in (os.path.abspath, os.path.realpath):
-            if (path := Path(spelled(file))).is_relative_to(spelled(_RESULTS)):
-                wildcards = self._wildcards_of(_RESULTS / path.relative_to(spelled(_RESULTS)))
+            if (path := Path(spelled(file))).is_relative_to(spelled(RESULTS)):
+                wildcards = self._wildcards_of(RESULTS / path.relative_to(spelled(RESULTS)))
                 if wildcards is not None and wildcards.get("study", study) in (study, *self._plan.requested):
                     raise InputError(
                         f"The study {study} reads {file}, which is among the outputs of this run. Copy the "
-                        f"file out of {_RESULTS}/, and name the copy in the config."
+                        f"file out of {RESULTS}/, and name the copy in the config."
                     )

@@ -3,6 +3,7 @@
 from typing import Any
 
 from omicweave.comparison.cost import comparison_memory
+from omicweave.comparison.routes import WEIGHTINGS
 from omicweave.fusion.registry import SCALE, Method, base_memory
 
 
@@ -32,7 +33,7 @@ UMKL = Method(
     title="UMKL",
     description="Ward's tree on a kernel combined by unsupervised multiple kernel learning (UMKL)",
     criterion="Calinski-Harabasz index",
-    options={"weights": {"enum": ["full", "sparse", "statis", "average"], "default": "full"}, "scale": SCALE},
+    options={"weights": {"enum": list(WEIGHTINGS), "default": "full"}, "scale": SCALE},
     memory=lambda views, size: base_memory(views, size) + comparison_memory("kernel", views, size),
     run=_run_umkl,
 )

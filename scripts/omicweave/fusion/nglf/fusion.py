@@ -88,7 +88,7 @@ def nglf(views: Mapping[str, View], clusters: int | None, settings: Settings) ->
     fusion.similarity = pd.DataFrame(sample_graph(competitions, places), ids, ids, copy=False)
     fusion.evidence, fusion.tables = evidence, tables_of(competitions, views)
     treatment = "Each pair is judged by the views that hold both." if settings.is_literal else IMPUTATION_NOTE
-    fusion.notes += partial_notes(views, ids, treatment)
+    fusion.notes += partial_notes(views, treatment)
     if not settings.is_literal and any(each.features > AXES for each in competitions):
         fusion.notes.append(f"The centroids compete on at most {AXES} principal axes of each view.")
     if dead := int((fusion.tables["centroids"]["samples"] == 0).sum()):

@@ -20,7 +20,7 @@ def snf(
 ) -> Fusion:
     """`neighbours`, `sigma` and `steps` are SNFtool's K, σ and t."""
     ids, places = graph_nodes(views, clusters)
-    notes = partial_notes(views, ids, IMPUTATION_NOTE)
+    notes = partial_notes(views, IMPUTATION_NOTE)
     if neighbours >= len(ids):
         neighbours = max(len(ids) // 2, 2)
         notes.append(f"With {len(ids)} entities, each has {neighbours} neighbours.")

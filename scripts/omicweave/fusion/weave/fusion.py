@@ -49,7 +49,7 @@ def weave(views: Mapping[str, View], *, clusters: int | None, seed: int, scale: 
     classifier, labels = _renumbered(classifier, labels)
 
     weights = pd.Series(space.weights, list(reduction.views), name="weight").reindex(views, fill_value=0.0)
-    notes = partial_notes(views, ids, "Each is placed by the views that hold it.")
+    notes = partial_notes(views, "Each is placed by the views that hold it.")
     if len(ignored := weights.index[weights == 0]):
         notes.append(
             f"The weight of {some(ignored)} is 0: no other view agrees, "
