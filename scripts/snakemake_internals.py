@@ -67,11 +67,12 @@ def _outputs(jobs: Iterable[Any]) -> list[Any]:
 def _schedule(scheduler: Any, schedule: Callable[[Any], bool] = JobScheduler.schedule) -> bool:
     workflow = scheduler.workflow
     due = list(workflow.dag.needrun_jobs())
-    if workflow.dryrun or workflow.touch or not workflow.is_main_process or not _outputs(due):
+    outputs = _outputs(due)
+    if workflow.dryrun or workflow.touch or not workflow.is_main_process or not outputs:
         return schedule(scheduler)
     files = JobFiles(
-        files={Path(output) for output in _outputs(due) if not output.is_directory},
-        folders={Path(output) for output in _outputs(due) if output.is_directory},
+        files={Path(output) for output in outputs if not output.is_directory},
+        folders={Path(output) for output in outputs if output.is_directory},
         logs={Path(log) for job in due if _is_ours(job.rule) for log in job.log},
         wanted=set(map(Path, _outputs(workflow.dag.jobs))),
     )
@@ -100,17 +101,19 @@ def _walk(dag: Any, direction: Any, *jobs: Any, walk: Any = DAG.bfs, **options: 
     return walk(dag, direction, *jobs, **options)
 
 
-async def _find_due(dag: Any, *arguments: Any, find: Any = DAG.update_needrun, **options: Any) -> None:
+def _is_stale(job: Any, workflow: Any) -> bool:
     """Snakemake takes a result for current if part of it is gone, or if it has lost the job's settings."""
-    workflow = dag.workflow
-    for job in dag.jobs:
-        if workflow.is_main_process and _is_ours(job.rule) and not dag.finished(job):
-            outputs = list(map(Path, job.output))
-            is_unknown = any(map(Path.exists, outputs)) and not workflow.persistence.has_metadata(job)
-            if (is_unknown and RerunTrigger.PARAMS in workflow.rerun_triggers) or any(
-                map(is_incomplete, outputs)
-            ):
-                dag.forcefiles.update(job.output)
+    outputs = list(map(Path, job.output))
+    if any(map(is_incomplete, outputs)):
+        return True
+    follows_settings = RerunTrigger.PARAMS in workflow.rerun_triggers
+    return follows_settings and any(map(Path.exists, outputs)) and not workflow.persistence.has_metadata(job)
+
+
+async def _find_due(dag: Any, *arguments: Any, find: Any = DAG.update_needrun, **options: Any) -> None:
+    if dag.workflow.is_main_process:
+        waiting = (job for job in dag.jobs if _is_ours(job.rule) and not dag.finished(job))
+        dag.forcefiles.update(_outputs(job for job in waiting if _is_stale(job, dag.workflow)))
     await find(dag, *arguments, **options)
 
 

@@ -75,13 +75,13 @@ def original_order(views: Mapping[str, Any], ids: pd.Index) -> OriginalOrder:
     """`ids` in the order in which the caller's views first name them, with the views' own index values."""
     first, *others = indexes = list(map(_original_index, views.values()))
     given = first.append([index[~index.isin(first)] for index in others if not index.isin(first).all()])
-    # A tree or a matrix holds its IDs as text, so it sets the order but not the type.
-    typed = {str(value): value for index in indexes if index.inferred_type != "string" for value in index}
     rows = ids.get_indexer([str(value) for value in given])
     kept = (rows >= 0) & ~pd.Index(rows).duplicated()
-    labels = given[kept]
+    labels, typed = given[kept], [index for index in indexes if index.inferred_type != "string"]
+    # A tree or a matrix holds its IDs as text, so it sets the order but not the type.
     if typed and first.inferred_type == "string":
-        labels = pd.Index([typed.get(str(value), value) for value in labels], tupleize_cols=False)
+        values = {str(value): value for index in typed for value in index}
+        labels = pd.Index([values.get(str(value), value) for value in labels], tupleize_cols=False)
     return OriginalOrder(rows[kept], labels)
 
 
