@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from omicweave.io.results import read_table, write_table
-from omicweave.report import answer_clusters, answer_views, record
+from omicweave.report import answer_clusters, answer_relations, answer_views, record
 from omicweave.report.methods_text import methods_paragraph
 from omicweave.report.results import Results
 from omicweave.report.tables import MOST_ROWS, tables
@@ -20,7 +20,9 @@ pytestmark = pytest.mark.xdist_group("report")
 def answer(study, folder=None):
     results = Results(folder or study.folder, study.settings)
     found = (
-        finding for topic in (answer_clusters, answer_views, record) for finding in topic.findings(results)
+        finding
+        for topic in (answer_clusters, answer_relations, answer_views, record)
+        for finding in topic.findings(results)
     )
     return {finding.headline: " ".join(finding.sentences) for finding in found}
 

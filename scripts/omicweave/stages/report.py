@@ -10,7 +10,7 @@ import pandas as pd
 from omicweave.errors import InputError
 from omicweave.io.atomic import write_text
 from omicweave.io.results import read_table
-from omicweave.report import answer_clusters, answer_views, record
+from omicweave.report import answer_clusters, answer_relations, answer_views, record
 from omicweave.report.methods_text import methods_paragraph
 from omicweave.report.page import SECTIONS, picture, pictures, render
 from omicweave.report.results import Results
@@ -19,7 +19,8 @@ from omicweave.report.wording import Finding
 
 
 def _answer(results: Results) -> list[Finding]:
-    return [*answer_clusters.findings(results), *answer_views.findings(results), *record.findings(results)]
+    topics = (answer_clusters, answer_relations, answer_views, record)
+    return [finding for topic in topics for finding in topic.findings(results)]
 
 
 def write_report(study_folder: Path, settings: Mapping[str, Any], page: Path, saved_settings: Path) -> None:
