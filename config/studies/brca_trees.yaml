@@ -6,7 +6,7 @@ views:
   methylation:
     {path: results/brca_trees/data/methylation.parquet, kind: table, entities: columns, build: tree}
   mirna:   # read counts as they are: the paper transforms the genes alone
-    {path: results/brca_trees/data/mirna.parquet, kind: table, entities: columns, build: tree}
+    {path: results/brca_trees/data/mirna.parquet, kind: table, entities: columns, transform: none, build: tree}
   mrna:
     {path: results/brca_trees/data/mrna.parquet, kind: table, entities: columns, transform: log2, build: tree}
   protein:

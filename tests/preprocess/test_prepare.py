@@ -26,7 +26,7 @@ def counts():
 def test_rows_keep_the_callers_order_and_index_and_the_table_is_tidied(counts):
     before = counts.copy()
     expected = counts.dropna(how="all").set_axis([*counts.columns[:-1], "g0 (2)"], axis=1)
-    assert_frame_equal(prepare(counts), expected.fillna(expected.mean()))
+    assert_frame_equal(prepare(counts, transform="none"), expected.fillna(expected.mean()))
     assert_frame_equal(counts, before)
 
 

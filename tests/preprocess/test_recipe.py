@@ -70,7 +70,7 @@ def test_features_are_kept_after_the_transform_has_seen_all(counts):
 
 
 def test_top_features_have_the_largest_variance(counts):
-    assert set(fit(counts, top_features=7)[1]) == set(counts.var().nlargest(7).index)
+    assert set(fit(counts, transform="none", top_features=7)[1]) == set(counts.var().nlargest(7).index)
 
 
 def test_excluded_and_weak_features_still_measure_depth_and_stay_out_for_new_samples(counts):
@@ -134,8 +134,8 @@ def test_policies_for_missing_values(counts):
     _, filled, reasons = fit(counts, transform="log2")
     assert filled.loc["s1", "g2"] == pytest.approx(np.log2(counts["g2"] + 1).mean())
     assert "mean" in reasons["g2"]
-    assert_allclose(fit(counts, missing="drop_features")[1], counts.drop(columns="g2"))
-    assert_allclose(fit(counts, missing="drop_samples")[1], counts.drop(index="s1"))
+    assert_allclose(fit(counts, transform="none", missing="drop_features")[1], counts.drop(columns="g2"))
+    assert_allclose(fit(counts, transform="none", missing="drop_samples")[1], counts.drop(index="s1"))
     with pytest.raises(InputError, match=r"'rna'.*'s1' in 'g2'"):
         fit(counts, missing="refuse")
 

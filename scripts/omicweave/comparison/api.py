@@ -10,8 +10,8 @@ from omicweave.comparison.mfa import MfaComparison
 from omicweave.comparison.result import Comparison
 from omicweave.comparison.routes import ROUTES
 from omicweave.errors import InputError, some
-from omicweave.ledger import Ledger
-from omicweave.views.align import align, original_order, shared_entities
+from omicweave.preprocess.defaults import Inputs
+from omicweave.views.align import original_order, shared_entities
 from omicweave.views.kinds import View, describe, subset
 
 if TYPE_CHECKING:
@@ -29,7 +29,8 @@ def compare(views: Mapping[str, Any], route: str = "mfa", **options: Any) -> Com
     ----------
     views
         Name -> a DataFrame (entities in rows), AnnData, NetworkX graph, `Tree`, `Network`,
-        `Distances` or `Kernel`. Kinds may be mixed. Entities are matched by ID.
+        `Distances` or `Kernel`. Kinds may be mixed. Entities are matched by ID. Raw counts are
+        normalised, unless they come from `prepare`.
     route
         "mfa" (scaling, then multiple factor analysis) or "kernel" (kernel similarity).
     groups
@@ -52,7 +53,9 @@ def compare(views: Mapping[str, Any], route: str = "mfa", **options: Any) -> Com
     >>> ow.compare({"mrna": mrna, "protein": mrna + noise / 5, "noise": noise}).groups.to_dict()
     {'mrna': 1, 'noise': 2, 'protein': 1}
     """
-    comparison = compare_aligned(align(views, ledger=Ledger()), route, **options)
+    inputs = Inputs.of(views)
+    comparison = compare_aligned(inputs.views, route, **options)
+    comparison.notes += inputs.notes
     comparison.order = original_order(views, comparison.ids)
     return comparison
 

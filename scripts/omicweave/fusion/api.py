@@ -9,9 +9,9 @@ from omicweave.errors import some
 from omicweave.fusion.devices import working_device
 from omicweave.fusion.registry import DEFAULT_METHOD, method_named
 from omicweave.fusion.result import Fusion, Origin
-from omicweave.ledger import Ledger
+from omicweave.preprocess.defaults import Inputs
 from omicweave.schema import check
-from omicweave.views.align import align, original_order
+from omicweave.views.align import original_order
 from omicweave.views.checks import check_cluster_count
 from omicweave.views.kinds import View, describe, ids_of
 
@@ -35,6 +35,7 @@ def fuse(
     views
         Name -> a DataFrame (entities in rows), AnnData, NetworkX graph, `Tree`, `Network`,
         `Distances` or `Kernel`. Kinds may be mixed, and views may cover different entities.
+        Raw counts are normalised, unless they come from `prepare`.
     method
         "weave", "snf", "nglf", "nglf_literal", "mfa" or "umkl".
     clusters
@@ -55,7 +56,10 @@ def fuse(
     {'a': 1, 'b': 1, 'c': 1, 'd': 2, 'e': 2, 'f': 2}
     """
     method_named(method).completed(options)  # a slip here should not wait for the views to be checked
-    fusion = fuse_aligned(align(views, ledger=Ledger()), method, clusters, seed, options)
+    inputs = Inputs.of(views)
+    fusion = fuse_aligned(inputs.views, method, clusters, seed, options)
+    fusion.recipes = inputs.recipes
+    fusion.notes += inputs.notes
     order = original_order(views, fusion.labels.index)
     fusion.labels, fusion.embedding = order.restore(fusion.labels), order.restore(fusion.embedding)
     if fusion.confidence is not None:

@@ -17,6 +17,7 @@ from omicweave.fusion.weave.view_axes import AnchoredAxes, Placed, TableAxes, Vi
 from omicweave.io.archive import Arrays, load_groups, save_groups
 from omicweave.io.files import reading
 from omicweave.ledger import Ledger
+from omicweave.preprocess.content import nearly_empty
 from omicweave.preprocess.recipe import Recipe
 from omicweave.preprocess.transforms import Transform
 from omicweave.views.align import original_order
@@ -80,17 +81,23 @@ class Fit:
         return original_order(views, predictions.index).restore(predictions)
 
     def assign(self, views: Mapping[str, Any]) -> tuple[pd.DataFrame, list[str]]:
-        """The predictions by ID in natural order, and a sentence for each view that is shifted."""
+        """The predictions by ID in natural order, and a sentence for each view that is suspect."""
         if not isinstance(views, Mapping) or not views or set(map(str, views)) - set(self.axes):
             given = some(views) if isinstance(views, Mapping) else f"a {type(views).__name__}"
             raise InputError(
                 f"The fit has the views {some(self.axes, 10)}, and was given {given or 'none'}. "
                 "Pass a dictionary with one or more of those names."
             )
-        placed = {str(name): self._place(str(name), view) for name, view in views.items()}
-        ids = union_of(own for own, _ in placed.values())
+        ledger = Ledger()
+        placed = {str(name): self._place(str(name), view, ledger) for name, view in views.items()}
+        ids = union_of(own for own, _ in filter(None, placed.values()))
+        if not len(ids):
+            raise InputError(f"Every new sample is nearly empty in {some(placed)}. Check their values.")
         by_view, rows, shifts = [], [], []
         novelty, cautions = np.zeros(len(ids)), np.full(len(ids), "", dtype=object)
+        for name, empty in nearly_empty(ledger.to_frame()).items():
+            cautions[ids.isin(empty)] += f"Nearly empty in view {name!r}. "
+            shifts.append(f"Nearly empty new samples count as absent from view {name!r}: {some(empty)}.")
         for name, width, weight in zip(self.axes, self.space.widths, self.space.weights, strict=True):
             own, place = placed.get(name) or (ids[:0], Placed(np.empty((0, width)), np.empty(0), 0.0))
             by_view.append(place.scores)
@@ -124,7 +131,7 @@ class Fit:
             name, Recipe(name, numeric, untouched, np.arange(len(numeric)), means, categorical)
         )
 
-    def _place(self, name: str, given: Any) -> tuple[pd.Index, Placed]:
+    def _place(self, name: str, given: Any, ledger: Ledger) -> tuple[pd.Index, Placed] | None:
         view, recipe = as_view(name, given), self.recipe(name)
         if isinstance(view, pd.DataFrame) == (recipe is None):
             fitted = "a table" if recipe else "a tree, network or matrix"
@@ -133,8 +140,10 @@ class Fit:
                 "Give the fitted kind, or predict from the other views."
             )
         if recipe is not None:
-            view = recipe.apply(tidy_table(name, view, Ledger()))
+            view = recipe.apply(tidy_table(name, view, ledger), ledger=ledger)
         if not len(ids_of(view)):
+            if name in nearly_empty(ledger.to_frame()):
+                return None
             raise InputError(f"View {name!r} has no new sample with any value. Leave it out.")
         try:
             return ids_of(view), self.axes[name].place(view)

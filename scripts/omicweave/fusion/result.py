@@ -1,7 +1,7 @@
 """What every fusion method returns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from omicweave.errors import InputError
 from omicweave.fusion.fit import Fit
+from omicweave.preprocess.recipe import Recipe
 from omicweave.views.align import shared_entities
 from omicweave.views.kinds import View
 
@@ -61,6 +62,8 @@ class Fusion:
     """The method's options as they were used: with its defaults, and any value that it had to adjust."""
     origin: Origin | None = None
     learnt: Fit | None = None
+    recipes: dict[str, Recipe] = field(default_factory=dict)
+    """What `fuse` did to each table, which the fit does to new samples."""
 
     @property
     def clusters(self) -> pd.DataFrame:
@@ -75,6 +78,8 @@ class Fusion:
             origin = self.require_origin()
             scale = origin.options.get("scale", True)
             self.learnt = Fit.imitating(self.method, origin.views, origin.labels, scale=scale)
+        if self.recipes and not self.learnt.recipes:
+            self.learnt = replace(self.learnt, recipes=self.recipes)
         return self.learnt
 
     def require_origin(self) -> Origin:

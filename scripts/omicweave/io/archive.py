@@ -10,7 +10,7 @@ from scipy import sparse
 
 from omicweave.io.atomic import atomic
 from omicweave.views.encoding import is_categorical
-from omicweave.views.kinds import KINDS, View, ids_of, kind_of
+from omicweave.views.kinds import KINDS, TRANSFORM, View, ids_of, kind_of, stated_transform
 from omicweave.views.network import Network
 from omicweave.views.tree import Tree
 
@@ -53,6 +53,8 @@ def _to_arrays(view: View) -> Arrays:
     if not isinstance(view, pd.DataFrame):
         return arrays | {"values": view.values}
     categorical = is_categorical(view)
+    if transform := stated_transform(view):
+        arrays["transform"] = np.array(transform)
     return arrays | {
         "columns": view.columns.to_numpy(dtype=str),
         "categorical": categorical,
@@ -72,7 +74,9 @@ def _from_arrays(arrays: Arrays) -> View:
         return KINDS[kind](arrays["values"], ids)
     columns, categorical = pd.Index(arrays["columns"].tolist(), dtype=object), arrays["categorical"]
     table = pd.DataFrame(arrays["values"], index=ids, columns=columns[~categorical], copy=False)
-    if not categorical.any():
-        return table
-    categories = pd.DataFrame(arrays["categories"], index=ids, columns=columns[categorical], dtype=object)
-    return table.join(categories.mask(categories == "").astype("category"))[columns]
+    if categorical.any():
+        categories = pd.DataFrame(arrays["categories"], index=ids, columns=columns[categorical], dtype=object)
+        table = table.join(categories.mask(categories == "").astype("category"))[columns]
+    if "transform" in arrays:
+        table.attrs[TRANSFORM] = arrays["transform"].item()
+    return table

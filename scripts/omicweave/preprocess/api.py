@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from omicweave.ledger import Ledger
+from omicweave.preprocess.defaults import input_notes
 from omicweave.preprocess.options import TableOptions
 from omicweave.preprocess.recipe import Recipe
 from omicweave.views.align import align, original_order
@@ -16,6 +17,9 @@ def prepare(table: Any, **options: Any) -> pd.DataFrame:
     The options are a view's keys: `missing`, `transform`, `keep_features`, `exclude_features`, `min_mean`,
     `variable_fdr` and `top_features`. The rows keep their order and index, less those that are dropped.
 
+    Raw counts are normalised unless `transform` is given. The result's ``attrs`` name the transform that it
+    had and hold notes on what was done unasked, and nothing in omicweave normalises it again.
+
     Examples
     --------
     >>> import omicweave as ow, pandas as pd
@@ -24,6 +28,8 @@ def prepare(table: Any, **options: Any) -> pd.DataFrame:
     {'TP53': {30: 0.0, 10: 2.0, 20: 4.0}}
     """
     settings = vars(TableOptions.checked("table", options))  # a slip should not wait for the table's checks
-    aligned = align({"table": table}, ledger=Ledger())["table"]
-    _, prepared = Recipe.fit(aligned, name="table", ledger=Ledger(), **settings)
+    ledger = Ledger()
+    aligned = align({"table": table}, ledger=ledger)["table"]
+    _, prepared = Recipe.fit(aligned, name="table", ledger=ledger, **settings)
+    prepared.attrs["omicweave_notes"] = input_notes(ledger.to_frame(), 'give transform="none"')
     return original_order({"table": table}, prepared.index).restore(prepared)

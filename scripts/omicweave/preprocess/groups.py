@@ -1,7 +1,7 @@
 """Cells or samples, normalised and with their features chosen all together, and then split into groups."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,13 +9,16 @@ import pandas as pd
 from scipy import sparse
 
 from omicweave.errors import InputError, some
+from omicweave.io.guess.counts import are_counts
 from omicweave.ledger import Ledger
 from omicweave.preprocess.blocks import Matrix, dense
 from omicweave.preprocess.measurements import Measurements, checked_table
 from omicweave.preprocess.moderated_t import group_moments, top_markers
 from omicweave.preprocess.options import GroupOptions
+from omicweave.preprocess.recipe import default_transform
 from omicweave.preprocess.transforms import TRANSFORMS
 from omicweave.views.encoding import as_text, is_categorical
+from omicweave.views.kinds import stated_transform
 from omicweave.views.order import as_ids, natural
 
 OPTIONS = tuple(GroupOptions.schemas())
@@ -96,6 +99,8 @@ def split_into_groups(
             f"View {name!r}: `size_factors` replace the library sizes of `transform: log_library`, and "
             f"do not go with {settings.transform!r}. Remove one of the two settings."
         )
+    if stated_transform(data) and not (settings.transform or settings.size_factors):
+        settings = replace(settings, transform="none")
     columns = [column for column in (split_by, settings.exclude_samples, settings.size_factors) if column]
     whole, about = _annotated(data, annotations, columns, name, ledger)
     details, steps = {}, [("loaded", len(whole.features), len(whole.samples))]
@@ -195,9 +200,11 @@ def _flags(column: pd.Series, name: str) -> np.ndarray:
 def _normalise(whole: Measurements, about: pd.DataFrame, settings: GroupOptions, from_cells: bool) -> str:
     """Apply the transform that is set, or else the one that suits the data, and return its name."""
     kind = "log2" if settings.size_factors else settings.transform
-    if not kind and from_cells and _are_counts(whole.values):
-        kind, reason = "log_library", "the values are whole numbers, so they are taken as raw counts"
-        whole.ledger.add(whole.name, "transform", [kind], reason, action="applied")
+    # Cells may be so shallow that only their being whole shows the values to be counts.
+    if not kind and ((from_cells and _are_whole(whole.values)) or are_counts(whole.values)):
+        kind = default_transform(
+            whole.name, whole.values, whole.ledger, "log_library" if from_cells else None
+        )
     transform, factors = whole.learn_transform(kind or "none", settings.missing)
     if column := settings.size_factors:
         given = pd.to_numeric(about[column][whole.samples].astype(object), errors="coerce").to_numpy(float)
@@ -212,7 +219,7 @@ def _normalise(whole: Measurements, about: pd.DataFrame, settings: GroupOptions,
     return transform.kind
 
 
-def _are_counts(values: Matrix) -> bool:
+def _are_whole(values: Matrix) -> bool:
     stored = values.data if sparse.issparse(values) else values
     return stored.min(initial=0) >= 0 and np.array_equal(stored, stored.round())
 

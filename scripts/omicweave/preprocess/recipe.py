@@ -8,14 +8,32 @@ import numpy as np
 import pandas as pd
 
 from omicweave.errors import InputError, some
+from omicweave.io.guess.counts import are_counts, are_sparse
 from omicweave.ledger import Ledger
+from omicweave.preprocess.blocks import Matrix
+from omicweave.preprocess.content import Content, Floor
 from omicweave.preprocess.measurements import Measurements, checked_table
 from omicweave.preprocess.options import TableOptions
-from omicweave.preprocess.transforms import Transform
-from omicweave.views.encoding import as_text, is_categorical
+from omicweave.preprocess.transforms import TRANSFORMS, Transform, mean_profile
+from omicweave.views.encoding import as_text, is_categorical, numbers_of
+from omicweave.views.kinds import TRANSFORM, stated_transform
 
 OPTIONS = tuple(TableOptions.schemas())
 """The keys of a view that `Recipe.fit` takes."""
+APPLIED = "applied"
+"""The ledger's action for a transform that no setting asked for."""
+
+
+def holds_raw_counts(table: pd.DataFrame) -> bool:
+    """Whether a checked table looks like raw counts, and has not been preprocessed."""
+    return not stated_transform(table) and are_counts(numbers_of(table))
+
+
+def default_transform(name: str, counts: Matrix, ledger: Ledger, kind: str | None = None) -> str:
+    """Record the transform of raw counts that have none stated: `kind`, or the one that suits them."""
+    kind = kind or ("log_library" if are_sparse(counts) else "log_normalized")
+    ledger.add(name, "transform", [kind], "the values look like raw counts, so they are normalised", APPLIED)
+    return kind
 
 
 @dataclass(frozen=True)
@@ -40,6 +58,7 @@ class Recipe:
     """The positions in `inputs` of the features kept."""
     means: np.ndarray
     categorical: np.ndarray
+    floor: Floor = Floor()  # noqa: RUF009
 
     @classmethod
     def fit(
@@ -49,10 +68,17 @@ class Recipe:
 
         Categorical columns pass through, after the numeric ones.
         """
-        settings, table = TableOptions.checked(name, options), checked_table(table, name)
+        settings, earlier = TableOptions.checked(name, options), stated_transform(table)
+        kind, table = settings.transform, checked_table(table, name)
+        is_raw = holds_raw_counts(table)
+        content = Content.of(table)
+        floor = Floor.learn(content, of_counts=is_raw or bool(kind and TRANSFORMS[kind].depth))
+        table = floor.apply(name, table, content, ledger)
+        if is_raw and not kind:
+            kind = default_transform(name, numbers_of(table), ledger)
         data = Measurements.of_table(name, table, ledger, fewest=1)
         numeric = data.features.index
-        transform, factors = data.learn_transform(settings.transform or "none", settings.missing)
+        transform, factors = data.learn_transform(kind or "none", settings.missing)
         data.keep_listed(table.columns, settings)
         data.apply_transform(transform, factors)
         if settings.min_mean is not None:
@@ -66,14 +92,35 @@ class Recipe:
         inputs = numeric if len(transform.profile) else data.features.index
         kept, means = inputs.get_indexer(data.features.index), data.features["mean"].to_numpy()
         categorical = data.categories.columns.to_numpy(dtype=str)
-        return cls(name, inputs.to_numpy(dtype=str), transform, kept, means, categorical), data.to_frame()
+        if len(inputs) < len(numeric):  # the depth of a few features is not that of the library
+            floor = Floor(floor.share)
+        prepared = data.to_frame()
+        prepared.attrs[TRANSFORM] = earlier if earlier and transform.kind == "none" else transform.kind
+        return cls(name, inputs.to_numpy(dtype=str), transform, kept, means, categorical, floor), prepared
+
+    @classmethod
+    def unchanged(cls, name: str, table: pd.DataFrame, floor: Floor) -> "Recipe":
+        """The recipe of a checked table that is used as it is."""
+        categorical, names = is_categorical(table), table.columns.to_numpy(dtype=str)
+        means = mean_profile(numbers_of(table), lambda _: None)
+        untouched = Transform("none", np.empty(0), np.empty(0))
+        return cls(
+            name, names[~categorical], untouched, np.arange(len(means)), means, names[categorical], floor
+        )
 
     def apply(self, table: pd.DataFrame, *, ledger: Ledger | None = None) -> pd.DataFrame:
         """Preprocess new samples, each on its own, finding features by name.
 
-        Gaps and absent features take the fitted mean. Samples without any value are left out.
+        Gaps and absent features take the fitted mean. Samples that are empty, or nearly so beside the
+        fitted ones, are left out.
         """
         ledger = ledger or Ledger()
+        earlier = stated_transform(table)
+        if earlier not in (None, "none") and TRANSFORMS[self.transform.kind].changes_values:
+            raise InputError(
+                f"The new samples of view {self.name!r} have been through {earlier}, and the fit would apply "
+                f"its own {self.transform.kind} on top. Give their raw values."
+            )
         table = checked_table(table, self.name)
         needed = pd.Index([*self.inputs[self.kept], *self.categorical])
         absent = needed.difference(table.columns, sort=False)
@@ -84,6 +131,9 @@ class Recipe:
                 "names, with samples in rows."
             )
         ledger.add(self.name, "feature", absent, "absent from the new samples", action="filled")
+        is_read = table.columns.isin([*self.inputs, *self.categorical])
+        content = Content.of(table if is_read.all() else table.loc[:, is_read])
+        table = self.floor.apply(self.name, table, content, ledger)
         numbers = table.reindex(columns=self.inputs)
         if len(text := numbers.columns[is_categorical(numbers)]):
             raise InputError(
@@ -119,4 +169,6 @@ class Recipe:
         name, kind = str(arrays["name"]), str(arrays["kind"])
         TableOptions.checked(name, {"transform": kind})  # a later release may have saved another
         transform = Transform(kind, arrays["profile"], arrays["dispersion"])
-        return cls(name, arrays["inputs"], transform, arrays["kept"], arrays["means"], arrays["categorical"])
+        floor = Floor(*map(float, arrays.get("floor", ())))  # earlier releases saved none
+        kept, means = arrays["kept"], arrays["means"]
+        return cls(name, arrays["inputs"], transform, kept, means, arrays["categorical"], floor)

@@ -22,6 +22,7 @@ from omicweave.stages.preprocess import checksums
 from omicweave.views.align import align, align_annotation, membership
 from omicweave.views.kinds import View, describe
 from omicweave.views.network import Network
+from omicweave.views.repeats import note_repeats
 from omicweave.views.tree import Tree
 
 
@@ -57,6 +58,7 @@ def align_study(
             check_sides(folder / "orientation.tsv", orientation)
     annotations = read_annotations(settings, study.ledger)
     aligned = align(study.views, match=settings["match"], ledger=study.ledger)
+    note_repeats(aligned, study.ledger)
     sizes, who = describe(aligned), membership(aligned)
     check_analyses(settings, sizes, who)
     if "predict" in settings:

@@ -14,6 +14,13 @@ def is_categorical(table: pd.DataFrame) -> np.ndarray:
     return np.array([isinstance(dtype, pd.CategoricalDtype) for dtype in table.dtypes], dtype=bool)
 
 
+def numbers_of(table: pd.DataFrame) -> np.ndarray:
+    """The numeric columns, without a copy if there are no others."""
+    categorical = is_categorical(table)
+    numeric = table.loc[:, ~categorical] if categorical.any() else table
+    return numeric.to_numpy(dtype=None if numeric.shape[1] else float)
+
+
 def as_text(value: object) -> str:
     """A category as text, whether or not it was read as a number: 1.0 reads "1"."""
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -23,6 +23,15 @@ KINDS: dict[str, type] = {
 }
 
 
+TRANSFORM = "omicweave_transform"
+"""The key, in the ``attrs`` of a table that has been preprocessed, of the transform that it had."""
+
+
+def stated_transform(given: object) -> str | None:
+    """The transform of a table that has been preprocessed, which may be "none"; None for anything else."""
+    return given.attrs.get(TRANSFORM) if isinstance(given, pd.DataFrame) else None
+
+
 def kind_of(view: View) -> str:
     """The kind's name, as a config spells it."""
     return next(kind for kind, holder in KINDS.items() if isinstance(view, holder))
@@ -89,7 +98,9 @@ def _as_table(frame: pd.DataFrame) -> pd.DataFrame:
     dtypes = set(table.dtypes)
     if all(isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in dtypes):
         return table if dtypes <= {np.dtype("float32"), np.dtype("float64")} else table.astype(np.float64)
-    return pd.concat([_as_column(column) for _, column in table.items()], axis=1)
+    table = pd.concat([_as_column(column) for _, column in table.items()], axis=1)
+    table.attrs = frame.attrs
+    return table
 
 
 def _as_column(column: pd.Series) -> pd.Series:

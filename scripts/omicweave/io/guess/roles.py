@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from omicweave.io.guess.counts import FEWEST_FEATURES, are_counts, are_sparse
 from omicweave.io.guess.endpoints import end_points, names_outcome, overall_columns
 from omicweave.io.guess.numbers import BOUND
 from omicweave.io.tables.grid import Grid
@@ -16,7 +17,6 @@ _ROLE_WORDS = {
 }
 _MOST_ANNOTATION_COLUMNS = 30
 _VERY_NARROW = 4
-_FEWEST_COUNT_FEATURES = 20
 
 
 def roles_of(grid: Grid) -> list[str]:
@@ -76,13 +76,10 @@ def _is_coded(column: np.ndarray) -> bool:
 
 def suitable_transform(numbers: np.ndarray) -> str | None:
     """The transform for sparse counts, for other counts or for skewed values; None for anything else."""
+    if are_counts(numbers):
+        return "log_library" if are_sparse(numbers) else "vst"
     values = numbers[:: max(numbers.size // 1_000_000, 1)]
     values = values[np.isfinite(values)]
-    if numbers.shape[1] < _FEWEST_COUNT_FEATURES or not values.any() or values.min() < 0:
+    if numbers.shape[1] < FEWEST_FEATURES or not values.any() or values.min() < 0:
         return None
-    whole, largest, typical = not (values % 1).any(), values.max(), np.median(values[values > 0])
-    if whole and largest > 20 and (values == 0).mean() > 0.7:
-        return "log_library"
-    if whole and largest > max(100, 5 * typical):
-        return "vst"
-    return "log2" if largest > max(100, 20 * typical) else None
+    return "log2" if values.max() > max(100, 20 * np.median(values[values > 0])) else None

@@ -1,0 +1,58 @@
+"""Whether a table looks like raw sequencing counts, judged by its values alone."""
+
+from typing import Any
+
+import numpy as np
+
+FEWEST_FEATURES = 20
+_MOST_CELLS, _FEWEST_ROWS = 1_000_000, 50
+# Mutations, genotypes, copy-number calls, scores and logarithms all end at or below this.
+_LARGEST_CODE = 20
+# Rounding to a few digits makes larger values whole, whatever they measure.
+_SMALL = 100
+
+
+def are_counts(values: Any) -> bool:
+    """Whether samples in rows, dense with NaN for gaps or sparse, hold counts that no one has normalised."""
+    rows = _some_rows(values)
+    rows = rows[:, (rows > 0).any(axis=0) & (np.isfinite(rows).sum(axis=0) > 1)]
+    if rows.shape[1] < FEWEST_FEATURES or np.nanmin(rows) < 0 or np.isinf(rows).any():
+        return False
+    positive, peaks = rows[rows > 0], np.nanmax(rows, axis=0)
+    small = positive[positive < _SMALL * (1 if positive.min() < _SMALL else 10)]
+    # RSEM and Salmon share out ambiguous reads, and leave the other counts whole.
+    if peaks.max() <= _LARGEST_CODE or np.count_nonzero(small % 1 == 0) <= len(small) / 3:
+        return False
+    # Pixels and percentages end at a ceiling that many features reach.
+    if np.count_nonzero(peaks == peaks.max()) > max(2, len(peaks) / 100):
+        return False
+    return _vary_as_counts(rows)
+
+
+def are_sparse(counts: Any) -> bool:
+    """Whether counts have so many zeros that depth must be measured by totals, not by ratios."""
+    rows = _some_rows(counts)
+    never_zero = np.count_nonzero((rows > 0).all(axis=0))
+    return bool((rows == 0).mean() > 0.7 or never_zero < FEWEST_FEATURES)
+
+
+def _vary_as_counts(rows: np.ndarray) -> bool:
+    """Whether variances are no less than the means, and either grow with them or come from depth."""
+    means = np.nanmean(rows, axis=0)
+    deviations = np.nan_to_num(rows - means)
+    squares = np.einsum("ij,ij->j", deviations, deviations)
+    variances = squares / (np.isfinite(rows).sum(axis=0) - 1)
+    if np.mean(variances <= means * max(1 - 2 * np.sqrt(2 / len(rows)), 0)) > 0.1:
+        return False
+    upper = (means >= np.median(means)) & (variances > 0)
+    (spread, growth), _ = np.cov(np.log(means[upper]), np.log(variances[upper]))
+    totals = deviations.sum(axis=1)
+    follows_depth = totals @ deviations > 0.5 * np.sqrt(squares * (totals @ totals))
+    return bool(growth > 0.75 * spread or follows_depth.mean() > 0.5)
+
+
+def _some_rows(values: Any) -> np.ndarray:
+    """Evenly spaced rows, as an array."""
+    wanted = max(_MOST_CELLS // max(values.shape[1], 1), _FEWEST_ROWS)
+    rows = values[:: max(values.shape[0] // wanted, 1)]
+    return np.asarray(rows.toarray() if hasattr(rows, "toarray") else rows, dtype=np.float64)

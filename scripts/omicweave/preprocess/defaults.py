@@ -1,0 +1,63 @@
+"""What is done to the views that a Python user passes, as a study would do it unasked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from omicweave.errors import some
+from omicweave.ledger import Ledger
+from omicweave.preprocess.content import Content, Floor, nearly_empty
+from omicweave.preprocess.recipe import APPLIED, Recipe, holds_raw_counts
+from omicweave.preprocess.transforms import TRANSFORMS
+from omicweave.views.align import align
+from omicweave.views.kinds import View
+from omicweave.views.repeats import REPEATED, note_repeats
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Aligned views with raw counts normalised and nearly empty samples left out, and what was done."""
+
+    views: dict[str, View]
+    recipes: dict[str, Recipe]
+    notes: list[str]
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "Inputs":
+        """Take anything that `align` does. A table that is already prepared stays as it is."""
+        ledger, recipes = Ledger(), {}
+        views = align(given, ledger=ledger)
+        for name, table in views.items():
+            if not isinstance(table, pd.DataFrame):
+                continue
+            if holds_raw_counts(table):
+                recipes[name], views[name] = Recipe.fit(table, name=name, ledger=ledger)
+            else:
+                content = Content.of(table)
+                floor = Floor.learn(content, of_counts=False)
+                views[name] = floor.apply(name, table, content, ledger)
+                recipes[name] = Recipe.unchanged(name, views[name], floor)
+        note_repeats(views, ledger)
+        opt_out = 'pass it through omicweave.prepare(table, transform="none")'
+        return cls(views, recipes, input_notes(ledger.to_frame(), opt_out))
+
+
+def input_notes(ledger: pd.DataFrame, opt_out: str) -> list[str]:
+    """Sentences on a ledger's normalised counts, nearly empty samples and repeats."""
+    notes = [
+        f"Taken as raw counts, and {TRANSFORMS[kind].description} ({kind}): {some(views)}. To use a table "
+        f"as it is, {opt_out}."
+        for kind, views in ledger[ledger["action"] == APPLIED].groupby("item")["view"]
+    ]
+    notes += [
+        f"Nearly empty samples ({len(ids):,}) count as absent from view {view!r}: {some(ids, 10)}."
+        for view, ids in nearly_empty(ledger).items()
+    ]
+    if len(repeats := ledger[ledger["action"] == REPEATED]):
+        named = some(repeats["item"].map(repr) + " is " + repeats["reason"], 10, quote=False)
+        notes.append(
+            f"Repeated samples ({len(repeats):,}) are kept, but are no independent evidence: {named}."
+        )
+    return notes
