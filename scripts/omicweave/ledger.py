@@ -20,12 +20,21 @@ class Ledger:
 
     def __init__(self) -> None:
         self._rows: list[tuple[str, str, str, str, str]] = []
+        self._steps: list[tuple[str, str, str]] = []
 
     def add(
         self, view: str, what: str, items: Iterable[object], reason: str, action: str = "dropped"
     ) -> None:
         """Record one row for each item; `what` is its sort, such as "entity" or "feature"."""
         self._rows.extend((view, what, str(item), action, reason) for item in items)
+
+    def ran(self, view: str, step: str, value: object = "") -> None:
+        """Record a step of preprocessing, whether asked for or a default; the Methods paragraph words it."""
+        self._steps.append((view, step, str(value)))
+
+    def steps(self) -> pd.DataFrame:
+        """The steps that ran, in their order."""
+        return pd.DataFrame(self._steps, columns=["view", "step", "value"])
 
     def extend(self, rows: pd.DataFrame) -> None:
         """Take over the rows of another ledger's table."""

@@ -12,7 +12,7 @@ from omicweave.report.methods_text import methods_paragraph
 from omicweave.report.results import Results
 from omicweave.report.tables import MOST_ROWS, tables
 from omicweave.report.wording import listed
-from studies import analyse
+from studies import analyse, prepare
 
 pytestmark = pytest.mark.xdist_group("report")
 
@@ -190,7 +190,32 @@ def test_an_annotation_that_is_also_a_view_confirms_nothing(tmp_path):
     assert "played no part" not in methods_paragraph(results)
 
 
-def test_given_size_factors_are_not_described_as_library_sizes(networks):
-    views = {"cells": {"path": "cells.h5ad", "transform": "log_library", "size_factors": "depth"}}
-    text = methods_paragraph(Results(networks.folder, networks.settings | {"views": views}))
-    assert "“cells” were normalised by the given size factors and transformed by log₂(x + 1)." in text
+def methods_of(folder, **views):
+    settings = prepare(folder / "study", {"views": views})
+    return methods_paragraph(Results(folder / "study", settings | {"methods": [], "compare": {"routes": []}}))
+
+
+def test_the_methods_paragraph_states_the_steps_that_ran_by_default(tmp_path):
+    import anndata
+
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(rng.uniform(1, 30, 2100), (12, 2100)).astype(np.float32)
+    counts[0] = counts[:, 0] = 0
+    cells = pd.DataFrame({"kind": list("ab") * 6, "depth": np.linspace(1, 2, 12)}).rename("c{}".format)
+    anndata.AnnData(counts, cells).write_h5ad(path := tmp_path / "cells.h5ad")
+    view = {"path": str(path), "split_by": "kind"}
+    text = methods_of(tmp_path, cells=view, sized=view | {"size_factors": "depth", "top_features": 20})
+    assert (
+        "“cells” were normalised for library size and transformed by log₂(x + 1), then reduced to the 2,000 "
+        "genes of highest normalised dispersion (scanpy), then turned into a tree"
+    ) in text
+    assert "“sized” were normalised by the given size factors, then transformed by log₂(x + 1)," in text
+    assert "Constant features were removed. We left out 1 sample of “cells” (no counts)" in text
+
+
+def test_a_setting_that_changed_nothing_is_no_step(tmp_path):
+    pd.DataFrame(np.random.default_rng(0).normal(size=(9, 5))).rename("s{}".format).to_csv(tmp_path / "a.csv")
+    view = {"path": str(tmp_path / "a.csv"), "entities": "rows"}
+    text = methods_of(tmp_path, all=view | {"top_features": 50}, few=view | {"top_features": 3})
+    assert "The data of “few” were reduced to the 3 features of highest variance." in text
+    assert "“all”" not in text

@@ -13,6 +13,7 @@ from omicweave.io.atomic import atomic
 NAME_COLUMNS = (
     "id",
     "view",
+    "entry",
     "item",
     "source",
     "target",

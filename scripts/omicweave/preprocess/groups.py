@@ -214,6 +214,7 @@ def _normalise(whole: Measurements, about: pd.DataFrame, settings: GroupOptions,
                 f"{some(whole.samples[faulty])}. Correct it, or remove `size_factors` to use library sizes."
             )
         factors = given / given.mean()
+        whole.ledger.ran(whole.name, "size_factors")
     whole.apply_transform(transform, factors)
     whole.fill_gaps()
     return transform.kind
@@ -263,6 +264,7 @@ def _keep_markers(
     whole: Measurements, labels: pd.Series, used: list[str], count: int, contrast: str
 ) -> pd.DataFrame:
     """Keep the top markers of the `used` groups, each tested against all groups, and return their table."""
+    whole.ledger.ran(whole.name, f"top_markers_{contrast}", count)
     codes, names = pd.factorize(labels.mask(labels == ""), sort=True)
     features = whole.features.index
     top = top_markers(group_moments(whole.matrix(), codes), features, names, count, contrast)

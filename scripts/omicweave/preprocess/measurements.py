@@ -132,6 +132,7 @@ class Measurements:
 
     def apply_transform(self, transform: Transform, factors: np.ndarray) -> None:
         """Transform the features left, take their moments, and drop those that are constant."""
+        self.ledger.ran(self.name, "transform", transform.kind)
         if sparse.issparse(self.values):
             self.values = transform.apply(self.matrix(), factors)
             _, (means,), (squares,) = group_moments(self.values, np.zeros(len(factors), dtype=int))
@@ -142,7 +143,9 @@ class Measurements:
             self.features = self.features.assign(column=varies.cumsum() - 1)
         self.features = self.features.assign(mean=means, squares=squares)
         uniform = self.categories.columns[self.categories.nunique() < 2]
-        self.drop_features(self.features.index[~varies].append(uniform), "constant")
+        if len(constant := self.features.index[~varies].append(uniform)):
+            self.ledger.ran(self.name, "drop_constant")
+        self.drop_features(constant, "constant")
 
     def fill_gaps(self, *, recorded: bool = True) -> None:
         """Give each gap its feature's mean, and drop the samples that would hold nothing else."""
@@ -159,6 +162,8 @@ class Measurements:
 
     def keep_listed(self, features: pd.Index, options: TableOptions) -> None:
         """Drop those of `features` that `keep_features` and `exclude_features` rule out."""
+        if options.keep_features is not None or options.exclude_features:
+            self.ledger.ran(self.name, "listed_features")
         if options.keep_features is not None:
             keep = [str(feature) for feature in options.keep_features]
             if not (listed := features.isin(keep)).any():
@@ -173,11 +178,13 @@ class Measurements:
 
     def keep_expressed(self, min_mean: float) -> None:
         """Keep the features whose transformed mean is above `min_mean`."""
+        self.ledger.ran(self.name, "min_mean", min_mean)
         low = self.features["mean"] <= min_mean
         self.drop_features(self.features.index[low], f"mean at most {min_mean:g}")
 
     def keep_variable(self, fdr: float) -> pd.DataFrame:
         """Keep the genes above scran's trend, and return the test of every gene."""
+        self.ledger.ran(self.name, "variable_fdr", fdr)
         means, squares = self.features["mean"].to_numpy(), self.features["squares"].to_numpy()
         tests = model_gene_variance(means, squares / (len(self.samples) - 1), name=self.name)
         tests.insert(0, "feature", self.features.index)
@@ -188,6 +195,7 @@ class Measurements:
     def keep_top(self, count: int, scores: np.ndarray | None = None) -> None:
         """Keep the `count` numeric features that vary most, by these scores or else by variance."""
         if count < len(ids := self.features.index):
+            self.ledger.ran(self.name, "top_variance" if scores is None else "top_dispersion", count)
             best = highest(self.features["squares"].to_numpy() if scores is None else scores, ids, count)
             self.drop_features(ids.delete(best), f"not among the {count:,} most variable")
 
@@ -216,6 +224,7 @@ class Measurements:
         if by_sample:
             self.drop_samples(gapped, "has missing values")
         else:
+            self.ledger.ran(self.name, "drop_gapped")
             self.drop_features(self.features.index[gapped], "has missing values")
 
     def _drop_blank_samples(self, gaps: np.ndarray, reason: str) -> None:

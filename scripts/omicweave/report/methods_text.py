@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import pandas as pd
+
 import omicweave
 from omicweave.fusion.registry import DEFAULT_METHOD, method_named
 from omicweave.io.files import ANNOTATIONS
+from omicweave.io.results import read_table
 from omicweave.preprocess.transforms import TRANSFORMS
 from omicweave.report.record import overview, views_from
 from omicweave.report.results import Results
@@ -15,6 +18,19 @@ _DISTANCES = {"tree": "path lengths (cophenetic distances) in trees", "network":
 _CUTS = {"auto": "into as many groups as the dynamic tree cut gave", "dynamic": "by the dynamic tree cut"}
 _KERNEL_WEIGHTS = {"full": "full UMKL", "sparse": "sparse UMKL", "statis": "STATIS", "average": "equal"}
 _MOST_RECIPES = 8
+_MARKERS = "reduced to the {} best markers of each group by the moderated t statistic against the "
+# The words for each step that `Ledger.ran` records, around its value.
+_STEPS = {
+    "drop_gapped": "restricted to the features without missing values",
+    "size_factors": "normalised by the given size factors",
+    "listed_features": "restricted by a list of features",
+    "min_mean": "filtered to features with a mean above {}",
+    "variable_fdr": "reduced to the genes above the mean-variance trend at a false discovery rate of {}",
+    "top_variance": "reduced to the {} features of highest variance",
+    "top_dispersion": "reduced to the {} genes of highest normalised dispersion (scanpy)",
+    "top_markers_mean": _MARKERS + "mean of the other groups",
+    "top_markers_sum": _MARKERS + "sum of the other groups",
+}
 
 
 def methods_paragraph(results: Results) -> str:
@@ -25,23 +41,14 @@ def methods_paragraph(results: Results) -> str:
     return " ".join([opening, *(sentence for part in parts for sentence in part(results))])
 
 
-def _steps(view: Mapping[str, Any]) -> Iterator[str]:
-    """Yield what was done to a view, as participles."""
-    if "size_factors" in view:
-        yield f"normalised by the given size factors and {TRANSFORMS['log2'].description}"
-    elif description := TRANSFORMS[view.get("transform", "none")].description:
-        yield description
-    if "keep_features" in view or "exclude_features" in view:
-        yield "restricted by a list of features"
-    if "min_mean" in view:
-        yield f"filtered to features with a mean above {view['min_mean']}"
-    if "variable_fdr" in view:
-        rate = view["variable_fdr"]
-        yield f"reduced to the genes above the mean-variance trend at a false discovery rate of {rate}"
-    if "top_markers" in view:
-        yield f"reduced to the {view['top_markers']} best markers of each group by the moderated t statistic"
-    if "top_features" in view:
-        yield f"reduced to at most the {view['top_features']:,} most variable features"
+def _step(step: str, value: str) -> str | None:
+    """Word a step as a participle; None if it changed nothing."""
+    if step == "transform":
+        return TRANSFORMS[value].description
+    return _STEPS[step].format(f"{int(value):,}" if value.isdecimal() else value)
+
+
+def _building(view: Mapping[str, Any]) -> Iterator[str]:
     each = f" of the features for each value of {quoted(view['split_by'])}" if "split_by" in view else ""
     if view.get("build") == "network":
         yield f"turned into a network{each} by the graphical lasso, with the penalty chosen by BIC"
@@ -51,18 +58,38 @@ def _steps(view: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _preparation(results: Results) -> Iterator[str]:
+    if results.has(name := "prepared/details/applied.tsv"):
+        applied = read_table(results.path(name), text=True).fillna("")
+        yield from _recipes(applied[applied["step"] != "drop_constant"], results.settings["views"])
+        if applied["step"].eq("drop_constant").any():
+            yield "Constant features were removed."
+        dropped = results.table("dropped.tsv")
+        yield from _changes(dropped[dropped["view"].isin(applied["view"])])
+    if (match := results.settings["match"]) != "exact":
+        yield f"TCGA barcodes were matched by {match}."
+
+
+def _recipes(applied: pd.DataFrame, entries: Mapping[str, Any]) -> Iterator[str]:
     recipes: dict[str, list[str]] = {}
-    for name, view in results.settings["views"].items():
-        if steps := list(_steps(view)):
+    for (entry, name), own in applied.groupby(["entry", "view"], sort=False):
+        if steps := [*filter(None, map(_step, own["step"], own["value"])), *_building(entries[entry])]:
             recipes.setdefault(", then ".join(steps), []).append(name)
     for recipe, names in list(recipes.items())[:_MOST_RECIPES]:
         yield f"The data of {listed(map(quoted, names))} were {recipe}."
     if len(recipes) > _MOST_RECIPES:
-        yield "The other views were prepared as their settings state."
-    if results.table("dropped.tsv")["action"].eq("filled").any():
+        yield "The steps of the other views are listed in prepared/details/applied.tsv."
+
+
+def _changes(dropped: pd.DataFrame) -> Iterator[str]:
+    """Yield what the data themselves made necessary, from the tables' rows of ``dropped.tsv``."""
+    for reason, rows in dropped.query("what == 'transform' and action == 'changed'").groupby("reason"):
+        yield f"In {listed(map(quoted, rows['view'].unique()))}, {reason}."
+    if len(samples := dropped.query("what in ('entity', 'sample') and action == 'dropped'")):
+        numbers = samples.groupby(["view", "reason"]).size().items()
+        losses = (f"{count(number, 'sample')} of {quoted(view)} ({why})" for (view, why), number in numbers)
+        yield f"We left out {listed(losses)}."
+    if dropped["action"].eq("filled").any():
         yield "Missing values were replaced by their feature's mean."
-    if (match := results.settings["match"]) != "exact":
-        yield f"TCGA barcodes were matched by {match}."
 
 
 def _comparison(results: Results) -> Iterator[str]:
@@ -92,7 +119,7 @@ def _comparison(results: Results) -> Iterator[str]:
         yield (
             f"Views were {'also ' * ('mfa' in results.routes)}grouped by complete linkage on the cosine "
             f"between their kernels, cut {cut}, and kernels were combined with "
-            f"{_KERNEL_WEIGHTS[options['kernel_weights']]} weights."
+            f"{_KERNEL_WEIGHTS[options['kernel_weights']]} weights for consensus trees by complete linkage."
         )
     if "network" in kinds:
         yield "A consensus network keeps the edges found in more than half of the networks."

@@ -19,7 +19,7 @@ _ASKED_BY = {
     "source": ("data/facts.tsv",),
     "labels": ("prepared/labels.tsv", "compare/*/ari_over_cuts.tsv"),
     "methods": ("clusters.tsv", "ari.tsv", "methods.tsv"),
-    "survival": ("evaluation/log_rank.tsv", "evaluation/survival_curves.tsv"),
+    "survival": ("evaluation/log_rank.tsv", "evaluation/survival_*.tsv"),
     "clinical": ("evaluation/clinical.tsv",),
     "predict": ("predictions.tsv",),
 }
@@ -27,6 +27,7 @@ _ASKED_BY = {
 _OPTIONAL = (
     *("data/facts.tsv", "data/cells.h5ad", "evaluation/markers.tsv", "evaluation/marker_values.tsv"),
     *("prepared/details/steps.tsv", "prepared/details/groups.tsv", "prepared/details/gene_variances.tsv"),
+    *("prepared/details/applied.tsv", "evaluation/survival_medians.tsv"),
     *("compare/*/consensus/all.tsv", "compare/*/consensus/group_*.tsv", "compare/*/edge_rates.tsv"),
     *("compare/*/other_scaling.tsv", "fusion/*/evidence.tsv", "fusion/*/view_weights.tsv"),
     *("fusion/*/similarity.npz", "fusion/*/loss.tsv", "fusion/*/layers.tsv"),

@@ -42,6 +42,8 @@ def preprocess_entry(
         pd.Series(needs, name="megabytes").rename_axis("step").round(1).to_frame(), folder / "needs.tsv"
     )
     write_table(ledger.to_frame(), folder / "dropped.tsv")
+    if len(steps := ledger.steps()):
+        write_table(steps.assign(entry=view["name"]), folder / "details" / "applied.tsv")
     write_table(checksums(patterns), folder / "inputs.tsv")
 
 
