@@ -107,8 +107,11 @@ CASES = [
                 setup=f"""library(limma); {READ_COHORT}
                 x <- matrix(readBin('features.bin', 'double', {FEATURES} * nrow(d)), {FEATURES})""",
                 timed="""fit <- lmFit(x, model.matrix(~ 0 + d$cluster))
-                fit <- eBayes(contrasts.fit(fit, diag(5) * 1.25 - 0.25))
-                for (cluster in 1:5) topTable(fit, cluster, number = 20)""",
+                for (own in 1:5) {
+                  pairs <- eBayes(contrasts.fit(fit, diag(5)[, own] - diag(5)[, -own]))
+                  p <- ifelse(abs(rowSums(sign(pairs$t))) == 4, apply(pairs$p.value, 1, max), 1)
+                  head(sort(p.adjust(p, 'BH')), 20)
+                }""",
             )
         ],
     ),

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 from scipy import stats
 
-from omicweave.evaluate.clinical import _shuffled_tables, clinical_tests
+from omicweave.evaluate.clinical import END_POINT, _shuffled_tables, clinical_tests
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -53,6 +53,41 @@ def test_order_does_not_matter():
     clinical, clusters = cohort(45)
     shuffled = clinical_tests(clinical.iloc[::-1, ::-1], clusters.sample(frac=1, random_state=0))
     assert_frame_equal(shuffled, clinical_tests(clinical, clusters))
+
+
+def test_p_values_at_the_floor_are_marked_and_ranked_by_their_effect():
+    clusters, noise = pd.Series(np.arange(30) % 2), np.random.default_rng(0).normal(size=30)
+    clinical = pd.DataFrame({"a": 2.5 * clusters + noise, "b": 9 * clusters + noise, "c": noise})
+    result = clinical_tests(clinical, clusters, permutations=999)
+    assert result["variable"].tolist() == ["b", "a", "c"]
+    assert result["p_value"][:2].tolist() == [0.001, 0.001]
+    assert result["p_value_is_bound"].tolist() == result["adjusted_p_value_is_bound"].tolist() == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("end_points", "others"),
+    [
+        ("OS_MONTHS OS_STATUS DFS_MONTHS DFS_STATUS", "AGE ER_STATUS status response metastasis"),
+        ("OS OS.time PFI PFI.time death_days_to last_contact_days_to", "tumor_status birth_days_to"),
+        ("days_to_death diagnoses.days_to_last_follow_up vital_status", "days_to_birth cell_death_score"),
+        ("time_to_recurrence recurrence Overall_Survival_(Months)", "survivin age_at_death"),
+        ("time event", "day"),
+        ("", "time status recurrence"),
+    ],
+)
+def test_survival_end_points_are_not_tested_as_variables(end_points, others):
+    names = [*end_points.split(), *others.split()]
+    clinical = pd.DataFrame(np.random.default_rng(0).normal(size=(12, len(names))), columns=names)
+    result = clinical_tests(clinical, pd.Series([1, 2] * 6), permutations=9).set_index("variable")
+    assert set(result.index[result["kind"] == END_POINT]) == set(end_points.split())
+    assert set(result["adjusted_p_value"].dropna().index) == set(others.split())
+
+
+def test_the_columns_that_serve_as_survival_are_left_out_whatever_their_names():
+    clinical, clusters = cohort(45)
+    survival = pd.DataFrame({"time": clinical["age"], "event": clinical["stage"] == "I"})[:40]
+    result = clinical_tests(clinical, clusters, survival=survival[::-1])
+    assert result.loc[result["kind"] == END_POINT, "variable"].tolist() == ["age", "stage"]
 
 
 def test_no_shared_samples():

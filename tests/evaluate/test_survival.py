@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from omicweave.errors import InputError
-from omicweave.evaluate.survival import kaplan_meier, log_rank
+from omicweave.evaluate.survival import kaplan_meier, log_rank, median_times
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -36,6 +36,12 @@ def test_curves_equal_survfit(cases, reference):
     assert_allclose(curves[~starts], expected.fillna(0), atol=1e-10)
 
 
+def test_medians_of_survival_and_follow_up_equal_survfit(cases, reference):
+    expected = pd.read_csv(reference / "survival" / "medians.tsv", sep="\t", index_col="case")
+    found = pd.concat(median_times(case, case["cluster"]) for case in cases.values())
+    assert_allclose(found[expected.columns], expected)
+
+
 def test_the_p_value_is_that_of_all_possible_labellings(cases):
     case = cases[6][:9]
     labellings = [pd.Series(np.isin(range(9), chosen), case.index) for chosen in combinations(range(9), 3)]
@@ -61,7 +67,9 @@ def test_p_values_are_uniform_on_shuffled_times_even_with_a_tiny_cluster():
 
 def test_a_clear_difference_gets_the_least_p_value():
     survival = pd.DataFrame({"time": range(60), "event": 1})
-    assert log_rank(survival, survival["time"] // 30, permutations=999).p_value == 0.001
+    test = log_rank(survival, survival["time"] // 30, permutations=999)
+    assert (test.p_value, test.p_value_is_bound) == (0.001, True)
+    assert not log_rank(survival, survival["time"] % 2, permutations=999).p_value_is_bound
 
 
 def test_order_and_cluster_names_do_not_matter(cases):

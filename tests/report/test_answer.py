@@ -43,7 +43,7 @@ def test_clear_classes_are_reported_as_such(marked_up):
 def test_noise_is_reported_as_such(noise):
     headlines = list(answer(noise))
     assert headlines[:2] == ["The data show no cluster structure", "The clusters hardly match “kind”"]
-    assert "weakly separated" in headlines[2]
+    assert any("weakly separated" in headline for headline in headlines)
 
 
 def test_the_groups_of_views_are_named_with_their_best_labels(networks):

@@ -9,15 +9,19 @@ import pandas as pd
 
 from omicweave.evaluate.permutation import (
     PERMUTATIONS,
+    is_at_floor,
     labelled,
     p_value_of_draws,
     permutation_p_value,
     sums_by_code,
 )
+from omicweave.io.guess.endpoints import end_point_columns
 from omicweave.preprocess.ranking import false_discovery_rates
 from omicweave.views.order import as_ids, natural
 
 COLUMNS = ["variable", "kind", "test", "samples", "statistic", "effect", "p_value"]
+END_POINT = "survival end point"
+"""The ``kind`` of a time to an event, or its flag: censoring makes an ordinary test of either misleading."""
 # With this many samples expected in every cell, the chi-squared distribution is accurate.
 _AMPLE = 20
 
@@ -35,18 +39,25 @@ class _Test:
 
 
 def clinical_tests(
-    clinical: pd.DataFrame, clusters: pd.Series, *, permutations: int = PERMUTATIONS, seed: int = 0
+    clinical: pd.DataFrame,
+    clusters: pd.Series,
+    *,
+    survival: pd.DataFrame | None = None,
+    permutations: int = PERMUTATIONS,
+    seed: int = 0,
 ) -> pd.DataFrame:
     """Test each column, on the samples that have both a value and a cluster.
 
     Numbers get the Kruskal-Wallis test and categories Pearson's chi-squared test. P-values come from
-    shuffling, unless every cell is amply filled.
+    shuffling, unless every cell is amply filled. Survival end points are known by their names, or by
+    repeating the ``time`` and ``event`` of `survival`.
 
     Returns
     -------
     `COLUMNS` and ``adjusted_p_value`` (Benjamini-Hochberg), by rising p-value. The effect is the root
     of the statistic over its largest possible value: Cramér's V, or the correlation ratio of ranks.
-    A column with one value, or with as many categories as samples, is "not tested".
+    An end point, or a column with one value or with as many categories as samples, is "not tested".
+    ``p_value_is_bound`` and ``adjusted_p_value_is_bound`` mark the values that more shuffles might lower.
 
     Examples
     --------
@@ -58,12 +69,43 @@ def clinical_tests(
     clinical = clinical.set_axis(as_ids(clinical.index, "The clinical table")).rename(columns=str)
     own = labelled(clusters, clinical.index)
     table = clinical.loc[own.index]
-    rows = [_row(table[variable], own, permutations, seed) for variable in natural(table.columns)]
-    result = pd.DataFrame(rows, columns=COLUMNS)
-    result["adjusted_p_value"] = false_discovery_rates(result["p_value"].to_numpy(dtype=np.float64))
+    end_points = {*end_point_columns(list(table)), *(() if survival is None else _repeats(table, survival))}
+    rows = [
+        _untested(table[variable], END_POINT)
+        if variable in end_points
+        else _row(table[variable], own, permutations, seed)
+        for variable in natural(table.columns)
+    ]
+    result = pd.DataFrame(rows, columns=[*COLUMNS, "p_value_is_bound"])
+    p_values, is_bound = result["p_value"].to_numpy(np.float64), result.pop("p_value_is_bound").to_numpy(bool)
+    adjusted, least = false_discovery_rates(p_values), false_discovery_rates(np.where(is_bound, 0, p_values))
+    result = result.assign(
+        adjusted_p_value=adjusted, p_value_is_bound=is_bound, adjusted_p_value_is_bound=least < adjusted
+    )
     return result.sort_values(
         ["p_value", "effect"], ascending=[True, False], kind="stable", ignore_index=True
     )
+
+
+def _repeats(table: pd.DataFrame, survival: pd.DataFrame) -> list[str]:
+    """The columns that are the time of `survival` and, if there is one, those that are its event."""
+    survival = survival.set_axis(as_ids(survival.index, "The survival table")).dropna(
+        subset=["time", "event"]
+    )
+    survival, table = survival.align(table, join="inner", axis=0)
+
+    def is_time(column: pd.Series) -> bool:
+        return np.allclose(pd.to_numeric(column.astype(object), errors="coerce"), survival["time"])
+
+    def is_event(column: pd.Series) -> bool:
+        return np.array_equal(pd.factorize(column)[0], pd.factorize(survival["event"])[0])
+
+    times = [name for name in table if len(table) and is_time(table[name])]
+    return [*times, *(name for name in table if times and is_event(table[name]))]
+
+
+def _untested(column: pd.Series, kind: str) -> tuple[object, ...]:
+    return column.name, kind, "not tested", column.count(), np.nan, np.nan, np.nan, False
 
 
 def _row(column: pd.Series, clusters: pd.Series, permutations: int, seed: int) -> tuple[object, ...]:
@@ -74,15 +116,17 @@ def _row(column: pd.Series, clusters: pd.Series, permutations: int, seed: int) -
     numeric, sizes, distinct = pd.api.types.is_numeric_dtype(values), np.bincount(codes), values.nunique()
     kind = "numeric" if numeric else "categorical"
     if len(sizes) < 2 or distinct < 2 or (distinct == len(values) and not numeric):
-        return column.name, kind, "not tested", len(values), np.nan, np.nan, np.nan
+        return _untested(column, kind)
     test = (_kruskal_wallis if numeric else _chi_squared)(values, codes, sizes)
     statistic = max(float(test.statistic), 0.0)
     if test.least_expected >= _AMPLE:
-        name, p_value = test.name, float(chdtrc(test.freedom, statistic))
+        name, p_value, is_bound = test.name, float(chdtrc(test.freedom, statistic)), False
     else:
         name = f"{test.name}, by permutation"
         p_value = test.by_permutation(permutations, seed)
-    return column.name, kind, name, len(values), statistic, (statistic / test.ceiling) ** 0.5, p_value
+        is_bound = is_at_floor(p_value, permutations)
+    effect = (statistic / test.ceiling) ** 0.5
+    return column.name, kind, name, len(values), statistic, effect, p_value, is_bound
 
 
 def _kruskal_wallis(values: pd.Series, codes: np.ndarray, sizes: np.ndarray) -> _Test:

@@ -3,7 +3,7 @@
 The clusters were drawn from these same data, so the p-values rank features and prove nothing.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -11,24 +11,46 @@ import pandas as pd
 from omicweave.evaluate.permutation import labelled
 from omicweave.geometry.base import Geometry
 from omicweave.geometry.from_view import geometry_of
-from omicweave.preprocess.moderated_t import MARKER_COLUMNS, group_moments, top_markers
+from omicweave.preprocess.moderated_t import Moments, group_moments, moderated_variances
+from omicweave.preprocess.ranking import false_discovery_rates, highest
 from omicweave.views.encoding import CONSTANT, Encoding, is_categorical
 from omicweave.views.kinds import View, as_view, ids_of, subset
 from omicweave.views.order import natural
 
+MARKER_COLUMNS = [
+    "view",
+    "cluster",
+    "rank",
+    "feature",
+    "t",
+    "difference",
+    "p_value",
+    "fdr",
+    "against",
+    "compared",
+]
+MARKER_FDR = 0.05
+FEWEST_TO_TEST = 5
+"""Hardly any difference from a smaller cluster is significant, so a test would cost the rest all markers."""
 _PROBES = 64
 
 
 def rank_markers(views: Mapping[str, View], clusters: pd.Series, *, top: int = 20) -> pd.DataFrame:
-    """The `top` features of each table and cluster, by the size of limma's moderated t.
+    """The `top` features of each table in which a cluster is above every other cluster, or below every other.
 
-    A cluster's mean is set against the mean of the other clusters' means. Features are standardised
-    for the test, so that units do not matter; ``difference`` is in the table's own units. A category
-    is tested as the indicator ``column=level``.
+    Each pair of clusters gets limma's moderated t, and a feature is only as good as its weakest
+    comparison. The largest p-value is that of differing from all (an intersection-union test); a marker
+    passes it at a false discovery rate of `MARKER_FDR`, so a cluster may have none.
+
+    A cluster of fewer than `FEWEST_TO_TEST` members need only lie on the right side, and one that the view
+    lacks is passed over. Features are standardised, so that units do not matter. A category is tested as
+    the indicator ``column=level``, and a feature of 0 and 1 must pass Fisher's exact test as well.
 
     Returns
     -------
-    view, cluster, rank, feature, t, difference, p_value and fdr (within the view and cluster).
+    `MARKER_COLUMNS`. ``t`` and ``difference``, which is in the table's own units, are those ``against``
+    the cluster of the weakest comparison. ``fdr`` is within the view and cluster. ``compared`` counts the
+    other clusters that have values of the feature.
 
     Examples
     --------
@@ -37,7 +59,7 @@ def rank_markers(views: Mapping[str, View], clusters: pd.Series, *, top: int = 2
     >>> rank_markers({"mrna": mrna}, pd.Series([1, 1, 1, 2, 2, 2]), top=1)["feature"].tolist()
     ['ESR1', 'ESR1']
     """
-    found = []
+    rows: list[tuple[object, ...]] = []
     for name in natural(views):
         if not isinstance(table := as_view(name, views[name]), pd.DataFrame):
             continue
@@ -45,26 +67,72 @@ def rank_markers(views: Mapping[str, View], clusters: pd.Series, *, top: int = 2
         if not 2 <= len(names) < np.count_nonzero(codes >= 0):
             continue
         numbers = _with_indicators(table)
-        counts, means, squares = group_moments(numbers.to_numpy(), codes)
-        samples = counts.sum(axis=0).clip(1)
-        centres = (counts * means).sum(axis=0) / samples
-        spreads = np.sqrt((squares + counts * (means - centres) ** 2).sum(axis=0) / samples)
-        if not (varies := spreads > CONSTANT * np.abs(centres)).any():
-            continue
-        spread = pd.Series(spreads, numbers.columns)[varies]
-        scale = spread.to_numpy()
-        moments = counts[:, varies], means[:, varies] / scale, squares[:, varies] / scale**2
-        best = top_markers(moments, spread.index, names.astype(clusters.dtype), top)
-        best["difference"] *= spread[best["feature"]].to_numpy()
-        found.append(best.dropna(subset="t").assign(view=name))
-    markers = pd.concat(found, ignore_index=True) if found else pd.DataFrame()
-    return markers.reindex(columns=["view", *MARKER_COLUMNS]).rename(columns={"group": "cluster"})
+        moments = group_moments(numbers.to_numpy(), codes)
+        for code, tests in enumerate(_weakest_comparisons(moments)):
+            tests["fdr"] = false_discovery_rates(tests["p_value"].to_numpy())
+            if len(passed := tests[tests["fdr"] < MARKER_FDR]):
+                best = passed.iloc[highest(passed["t"].abs().to_numpy(), numbers.columns[passed.index], top)]
+                best = best.assign(view=name, cluster=names[code], rank=range(1, len(best) + 1))
+                best = best.assign(feature=numbers.columns[best.index], against=names[best["against"]])
+                rows += best[MARKER_COLUMNS].itertuples(index=False)
+    return pd.DataFrame(rows, columns=MARKER_COLUMNS).astype(
+        dict.fromkeys(("cluster", "against"), clusters.dtype)
+    )
+
+
+def _weakest_comparisons(moments: Moments) -> Iterator[pd.DataFrame]:
+    """For each cluster, the weakest comparison of each feature that varies, indexed by its position."""
+    from scipy.special import stdtr
+
+    counts, means, squares = moments
+    samples = counts.sum(axis=0)
+    centres = (counts * means).sum(axis=0) / samples.clip(1)
+    totals = (squares + counts * (means - centres) ** 2).sum(axis=0) / samples.clip(1)
+    freedom = samples - (counts > 0).sum(axis=0)
+    if not len(kept := np.flatnonzero((np.sqrt(totals) > CONSTANT * np.abs(centres)) & (freedom > 0))):
+        return
+    counts, means, squares, totals, freedom = (
+        x[..., kept] for x in (counts, means, squares, totals, freedom)
+    )
+    shrunk, freedom = moderated_variances(squares.sum(axis=0) / freedom / totals, freedom)
+    is_binary = np.isclose(squares, counts * means * (1 - means), atol=0).all(axis=0)
+    features = np.arange(len(kept))
+    for code, (count, mean) in enumerate(zip(counts, means, strict=True)):
+        others = (counts > 0) & (count > 0)
+        others[code] = False
+        ample = others & (counts >= FEWEST_TO_TEST)
+        rivals = np.where(ample.any(axis=0), ample, others)
+        differences = mean - means
+        t = differences / np.sqrt(shrunk * totals * (1 / count.clip(1) + 1 / counts.clip(1)))
+        weakest = np.where(rivals, np.abs(t), np.inf).argmin(axis=0), features
+        is_extreme = (differences > 0).all(axis=0, where=others) | (differences < 0).all(axis=0, where=others)
+        p_values = np.where(is_extreme, 2 * stdtr(freedom, -np.abs(t[weakest])), 1)
+        p_values[~others.any(axis=0)] = np.nan
+        # A mutation in two members of a small cluster has a huge t, and is no evidence.
+        doubted = is_binary & (p_values < MARKER_FDR)
+        exact = _fisher_p_values(counts[:, doubted], means[:, doubted], code)
+        p_values[doubted] = np.maximum(
+            p_values[doubted], exact.max(axis=0, where=rivals[:, doubted], initial=0)
+        )
+        columns = {"t": t[weakest], "difference": differences[weakest], "p_value": p_values}
+        yield pd.DataFrame(columns | {"against": weakest[0], "compared": others.sum(axis=0)}, kept)
+
+
+def _fisher_p_values(counts: np.ndarray, shares: np.ndarray, code: int) -> np.ndarray:
+    """Twice the smaller tail of Fisher's exact test of one cluster's share of ones against each cluster's."""
+    from scipy.stats import hypergeom
+
+    ones = np.rint(counts * shares)
+    margins = counts[code] + counts, ones[code] + ones, counts[code]
+    return np.minimum(
+        2 * np.minimum(hypergeom.cdf(ones[code], *margins), hypergeom.sf(ones[code] - 1, *margins)), 1
+    )
 
 
 def marker_values(views: Mapping[str, View], markers: pd.DataFrame, *, top: int = 5) -> pd.DataFrame:
     """Z-scores of each cluster's `top` markers, as entities by (view, cluster, feature).
 
-    A feature that marks several clusters appears once, under the cluster where its t is highest.
+    A feature that is highest in one cluster and lowest in another appears once, under the first.
     Entities that a view lacks get NaN.
     """
     keys = ["view", "cluster", "feature"]

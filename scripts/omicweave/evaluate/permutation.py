@@ -53,6 +53,11 @@ def p_value_of_draws(observed: float, draws: Draws, cells: int, permutations: in
     return (reached + 1) / (permutations + 1)
 
 
+def is_at_floor(p_value: float, permutations: int) -> bool:
+    """Whether no shuffle reached the statistic, so that the p-value is only an upper bound."""
+    return p_value <= 1 / (permutations + 1)
+
+
 def sums_by_code(codes: np.ndarray, count: int, weights: np.ndarray | None = None) -> np.ndarray:
     """For each row of codes below `count`, the summed weights (or the count) of each code."""
     rows = len(codes)

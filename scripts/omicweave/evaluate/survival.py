@@ -1,4 +1,4 @@
-"""Survival of clusters: Kaplan-Meier curves and the log-rank test."""
+"""Survival of clusters: Kaplan-Meier curves, their medians, and the log-rank test."""
 
 from dataclasses import dataclass
 
@@ -6,11 +6,19 @@ import numpy as np
 import pandas as pd
 
 from omicweave.errors import InputError, some
-from omicweave.evaluate.permutation import PERMUTATIONS, labelled, permutation_p_value, sums_by_code
+from omicweave.evaluate.permutation import (
+    PERMUTATIONS,
+    is_at_floor,
+    labelled,
+    permutation_p_value,
+    sums_by_code,
+)
 from omicweave.views.order import as_ids
 
 CURVE_COLUMNS = ["cluster", "time", "at_risk", "events", "censored", "survival", "lower", "upper"]
+MEDIAN_COLUMNS = ["cluster", "samples", "events", "median", "lower", "upper", "at_risk", "follow_up"]
 _NORMAL_975 = 1.959963984540054
+_ROUNDING = 1e-9
 # A large cohort gets fewer shuffles, so that shuffles x samples stays below this, but never under 1,000.
 _MOST_SHUFFLED = 50_000_000
 
@@ -27,6 +35,8 @@ class LogRank:
     """By the chi-squared distribution, which is too small when a cluster is small."""
     samples: int
     events: int
+    p_value_is_bound: bool = False
+    """No shuffle reached the statistic, so the true p-value may be far smaller."""
 
 
 def kaplan_meier(survival: pd.DataFrame, clusters: pd.Series) -> pd.DataFrame:
@@ -51,6 +61,37 @@ def kaplan_meier(survival: pd.DataFrame, clusters: pd.Series) -> pd.DataFrame:
         columns = cluster, times, at_risk, events, leaving - events, alive, *band
         curves.append(pd.DataFrame(dict(zip(CURVE_COLUMNS, columns, strict=True))))
     return pd.concat(curves, ignore_index=True) if curves else pd.DataFrame(columns=CURVE_COLUMNS)
+
+
+def median_times(survival: pd.DataFrame, clusters: pd.Series) -> pd.DataFrame:
+    """Each cluster's median survival with its 95% interval, and its median follow-up, as R's ``survfit``.
+
+    The result has `MEDIAN_COLUMNS`; a median that is not reached is NaN. ``at_risk`` counts the samples
+    on which the curve rests where it falls to one half. ``follow_up`` is the median of the reverse
+    Kaplan-Meier curve, in which censoring is the event.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> survival = pd.DataFrame({"time": [2, 5, 7, 9], "event": [1, 0, 1, 0]})
+    >>> median_times(survival, pd.Series([1, 1, 1, 1]))[["median", "at_risk"]].to_numpy().tolist()
+    [[7.0, 2.0]]
+    """
+    rows = []
+    for cluster, curve in kaplan_meier(survival, clusters).groupby("cluster", observed=True):
+        times, at_risk = curve["time"], curve["at_risk"]
+        band = curve[["lower", "upper"]].where(curve["survival"] > 0)  # it has no width on the log scale
+        medians = (_median(times, shares) for shares in (curve["survival"], band["lower"], band["upper"]))
+        resting_on = at_risk[curve["survival"] < 0.5 + _ROUNDING].max()
+        follow_up = _median(times, (1 - curve["censored"] / at_risk).cumprod())
+        rows.append((cluster, at_risk.iloc[0], curve["events"].sum(), *medians, resting_on, follow_up))
+    return pd.DataFrame(rows, columns=MEDIAN_COLUMNS)
+
+
+def _median(times: pd.Series, shares: pd.Series) -> float:
+    """When a curve falls to one half; if it stays there before it falls on, the middle of that stretch."""
+    reached, passed = times[shares < 0.5 + _ROUNDING].min(), times[shares < 0.5 - _ROUNDING].min()
+    return reached if np.isnan(passed) else (reached + passed) / 2
 
 
 def log_rank(
@@ -80,7 +121,8 @@ def log_rank(
     statistic = float(statistics(codes[None])[0])
     permutations = min(permutations, max(1000, _MOST_SHUFFLED // samples))
     p_value = permutation_p_value(statistics, codes, permutations, seed)
-    return LogRank(statistic, freedom, p_value, float(chdtrc(freedom, statistic)), samples, events)
+    asymptotic, is_bound = float(chdtrc(freedom, statistic)), is_at_floor(p_value, permutations)
+    return LogRank(statistic, freedom, p_value, asymptotic, samples, events, is_bound)
 
 
 class _Statistics:

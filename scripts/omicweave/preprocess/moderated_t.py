@@ -61,7 +61,7 @@ def moderated_t(moments: Moments, contrast: str = "mean") -> tuple[np.ndarray, n
             f"Markers need at least two groups and more samples than groups, but there are {len(counts)} "
             f"group(s) and {counts.sum(axis=0).max():.0f} sample(s) in them. Check the column of groups."
         )
-    variances, total_freedom = _moderated_variances(squares.sum(axis=0) / freedom.clip(1), freedom)
+    variances, total_freedom = moderated_variances(squares.sum(axis=0) / freedom.clip(1), freedom)
 
     others = seen.sum(axis=0) - 1
     weight = {"mean": 1 / others.clip(1), "sum": np.ones(len(others))}[contrast]
@@ -72,7 +72,7 @@ def moderated_t(moments: Moments, contrast: str = "mean") -> tuple[np.ndarray, n
     return t, difference, 2 * stdtr(total_freedom, -np.abs(t))
 
 
-def _moderated_variances(variances: np.ndarray, freedom: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def moderated_variances(variances: np.ndarray, freedom: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Variances shrunk towards a prior fitted to the moments of their logs, and their degrees of freedom."""
     from scipy.special import digamma, polygamma
 

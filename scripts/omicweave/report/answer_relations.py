@@ -1,9 +1,14 @@
-"""How the clusters stand to labels, other methods, survival, clinical variables and new samples."""
+"""How the clusters stand to labels, other methods, outcomes, features and new samples."""
 
+from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import pandas as pd
 
+from omicweave.cluster.agreement import adjusted_rand
+from omicweave.fusion.registry import SINGLE_VIEWS
+from omicweave.report.answer_outcomes import findings as outcome_findings
 from omicweave.report.record import unless_circular
 from omicweave.report.results import Results
 from omicweave.report.wording import (
@@ -13,13 +18,12 @@ from omicweave.report.wording import (
     count,
     listed,
     method_name,
-    p_value,
+    named_clusters,
     quoted,
     score,
     single_view,
 )
 
-_LEVEL = 0.05
 _REAL_GAIN = 0.02  # of the adjusted Rand index; less is within what a seed changes
 
 
@@ -31,10 +35,9 @@ def findings(results: Results) -> Iterator[Finding]:
         yield unless_circular(results, "labels", _labels(results))
     elif len(results.table("methods.tsv")) > 1 and len(results.views) > 1:
         yield _others(results)
-    if len(results.of_lead("evaluation/log_rank.tsv")):
-        yield unless_circular(results, "survival", _survival(results))
-    if len(tests := results.of_lead("evaluation/clinical.tsv")):
-        yield unless_circular(results, "clinical", _clinical(tests))
+    yield from outcome_findings(results)
+    if results.views["kind"].eq("table").any():
+        yield from _unmarked(results)
     if len(assigned := results.of_lead("predictions.tsv")):
         yield _predictions(assigned)
 
@@ -43,70 +46,105 @@ def _scored(scores: pd.Series) -> str:
     return listed(f"{name} {score(value)}" for name, value in scores.items())
 
 
-def _labels(results: Results) -> Finding:
-    scores = results.table("ari.tsv").dropna(subset="ari")
-    own = scores[scores["method"] == results.lead].set_index("labels")["ari"].nlargest(MOST_LABELLINGS)
-    labels, ari = own.index[0], own.iloc[0]
-    sentences = [f"The adjusted Rand index is {score(ari)}, where 1 is the same classes and 0 is chance."]
-    rivals = scores[scores["labels"] == labels].set_index("method").drop(results.lead)
-    alone, fusions = rivals[~rivals.index.isin(results.methods)], rivals[rivals.index.isin(results.methods)]
-    if len(alone) and len(results.views) > 1:
-        best = alone.loc[alone["ari"].idxmax()]
-        gain = ari - best["ari"]
-        verdict = "did about as well" if abs(gain) < _REAL_GAIN else "helped" if gain > 0 else "did worse"
-        sentences.append(
-            f"The best single view, {quoted(single_view(best.name))}, reaches {score(best['ari'])} "
-            f"with {count(best['clusters'], 'cluster')}"
-            + (f", so fusing {verdict}." if max(ari, best["ari"]) >= 0.1 else ".")
+class _Contest(NamedTuple):
+    """The lead method against one view, on the entities that both clustered."""
+
+    view: str
+    clusters: int
+    alone: float
+    fused: float
+    shared: int | None
+    """The number of those entities, unless they are all that either has."""
+
+    @property
+    def verdict(self) -> str:
+        if agreement(max(self.alone, self.fused)) == "hardly":
+            return "made no difference"
+        gain = self.fused - self.alone
+        return "did about as well" if abs(gain) < _REAL_GAIN else "helped" if gain > 0 else "did worse"
+
+    def __str__(self) -> str:
+        shared = (
+            f" on {self.shared:,} shared entities, where the fusion has {score(self.fused)}"
+            if self.shared
+            else ""
         )
-    if len(fusions):
-        sentences.append(f"Other fusions: {_scored(fusions['ari'].rename(method_name))}.")
-    if len(own) > 1:
-        sentences.append(f"Other labels: {_scored(own.iloc[1:].rename(quoted))}.")
-    return Finding(f"The clusters {agreement(ari)} match {quoted(labels)}", sentences)
+        return (
+            f"best single view, {quoted(self.view)}, reaches {score(self.alone)} with "
+            f"{count(self.clusters, 'cluster')}{shared}, so fusing {self.verdict}"
+        )
+
+
+def _hardest_contest(results: Results, labels: str, scores: pd.DataFrame) -> _Contest | None:
+    """Against the view that leaves the fusion the least gain; `scores` are the labelling's, by method."""
+    fused, contests = results.clusters(results.lead), []
+    for method, row in scores.iterrows():
+        if not (view := single_view(str(method))) or len(results.views) < 2:
+            continue
+        contest = _Contest(view, row["clusters"], row["ari"], scores.loc[results.lead, "ari"], None)
+        if not len(fused) == results.membership[view].sum() == len(results.membership):
+            alone = results.table(f"fusion/{SINGLE_VIEWS}/labels.tsv", "id")
+            columns = alone.loc[alone["view"] == view, "cluster"], fused, results.labels[labels]
+            shared = pd.concat(columns, axis=1, keys=["alone", "fused", "labels"]).dropna()
+            if shared["labels"].nunique() < 2:
+                continue
+            if not len(shared) == row["entities"] == scores.loc[results.lead, "entities"]:
+                own, lead = (adjusted_rand(shared[name], shared["labels"]) for name in ("alone", "fused"))
+                contest = contest._replace(alone=own, fused=lead, shared=len(shared))
+        contests.append(contest)
+    return min(contests, key=lambda contest: contest.fused - contest.alone, default=None)
+
+
+def _labels(results: Results) -> Finding:
+    """Judge every labelling alike, in the user's order."""
+    table = results.table("ari.tsv", "method").dropna(subset="ari")
+    scores = {name: rows for name, rows in table.groupby("labels", sort=False) if results.lead in rows.index}
+    own = {name: rows.loc[results.lead, "ari"] for name, rows in scores.items()}
+    contests = {name: _hardest_contest(results, name, rows) for name, rows in scores.items()}
+    first, *others = scores
+    sentences = [
+        f"The adjusted Rand index is {score(own[first])}, where 1 is the same classes and 0 is chance."
+    ]
+    if contests[first]:
+        sentences.append(f"The {contests[first]}.")
+    if len(fusions := scores[first]["ari"].reindex(results.methods[1:]).dropna()):
+        sentences.append(f"Other fusions: {_scored(fusions.rename(method_name))}.")
+    for name in others[: MOST_LABELLINGS - 1]:
+        against = f"; the {contests[name]}" if contests[name] else ""
+        sentences.append(f"For {quoted(name)} the index is {score(own[name])}{against}.")
+    verdicts = Counter(contest.verdict for contest in contests.values() if contest)
+    if len(scores) > MOST_LABELLINGS and verdicts:
+        tally = listed(f"{verdict} for {number}" for verdict, number in verdicts.items())
+        sentences.append(f"Over all {verdicts.total()} labellings, fusing {tally}.")
+    return Finding(f"The clusters {agreement(own[first])} match {quoted(first)}", sentences)
 
 
 def _others(results: Results) -> Finding:
     """Without labels, say which methods and single views find the same clusters."""
     alike = results.table("methods.tsv", "method")["agreement"].drop(results.lead).dropna()
-    nearest = alike.sort_values(ascending=False, kind="stable").head(4).rename(method_name)
-    sentence = f"By the adjusted Rand index (1 is the same, 0 chance) the nearest are {_scored(nearest)}."
-    return Finding(f"The clusters are most like those of {nearest.index[0]}", [sentence])
+    alike = alike.sort_values(ascending=False, kind="stable").rename(method_name)
+    sentences = [
+        f"By the adjusted Rand index (1 is the same, 0 chance) the nearest are {_scored(alike[:4])}."
+    ]
+    if len(alike) > 4:
+        sentences.append(f"The farthest is {_scored(alike[-1:])}.")
+    if agreement(alike.iloc[0]) in ("weakly", "hardly"):
+        return Finding("No other method or single view finds these clusters", sentences)
+    return Finding(f"The clusters are most like those of {alike.index[0]}", sentences)
 
 
-def _time(time: float) -> str:
-    return "not reached" if pd.isna(time) else f"{time:.3g}" if time < 100 else f"{time:,.0f}"
-
-
-def _survival(results: Results) -> Finding:
-    tests = results.table("evaluation/log_rank.tsv", "method")
-    test = tests.loc[results.lead]
-    counts = f"{count(test['events'], 'event')} among {count(test['samples'], 'entity')}"
-    if pd.isna(p := test["p_value"]):
-        return Finding("Survival could not be tested", [f"The data hold {counts}."], caution=True)
-    sentences = [f"The log-rank test gives p = {p_value(p)} by permutation, with {counts}."]
-    curves = results.of_lead("evaluation/survival_curves.tsv")
-    if p < _LEVEL and len(curves):
-        halved = curves[curves["survival"] <= 0.5].groupby("cluster")["time"].min()
-        medians = halved.reindex(curves["cluster"].unique()).sort_values(kind="stable")
-        times = (f"{_time(time)} (cluster {cluster})" for cluster, time in medians.items())
-        sentences.append(f"Median survival, in the file's units, is {listed(times)}.")
-    if len(alone := tests["p_value"].drop(results.methods).dropna()) > 1:
-        best, least = quoted(single_view(alone.idxmin())), p_value(alone.min())
-        sentences.append(f"Of {len(alone)} single views, {best} gives the smallest p, {least}.")
-    headline = "The clusters differ in survival" if p < _LEVEL else "No difference in survival is found"
-    return Finding(headline, sentences)
-
-
-def _clinical(tests: pd.DataFrame) -> Finding:
-    related = tests[tests["adjusted_p_value"] < _LEVEL].sort_values("effect", ascending=False, kind="stable")
-    tested = f"{count(len(tests), 'variable')}, corrected for their number"
-    if related.empty:
-        sentence = f"Of {tested}, none has p < {_LEVEL}."
-        return Finding("No clinical variable differs between the clusters", [sentence])
-    found = (f"{quoted(row.variable)} (p = {p_value(row.adjusted_p_value)})" for row in related.itertuples())
-    headline = f"The clusters differ in {listed(map(quoted, related['variable']), 3)}"
-    return Finding(headline, [f"Of {tested}, p is below {_LEVEL} for {listed(found)}."])
+def _unmarked(results: Results) -> Iterator[Finding]:
+    """Say which clusters have no marker, and which could not be compared with in a view that has some."""
+    markers = results.of_lead("evaluation/markers.tsv").reindex(columns=["view", "cluster"])
+    sizes = results.of_lead("evaluation/view_separation.tsv")
+    unseen = sizes[(sizes["samples"] == 0) & sizes["view"].isin(markers["view"])].groupby("view")["cluster"]
+    gaps = listed(f"{quoted(view)} has no member of {named_clusters(numbers)}" for view, numbers in unseen)
+    sentences = [f"A view's markers hold only among the clusters in it: {gaps}."] if gaps else []
+    if bare := sorted(set(sizes["cluster"]) - set(markers["cluster"])):
+        reason = "No feature is clearly higher there, or clearly lower, than in every other cluster."
+        yield Finding(f"No marker is found for {named_clusters(bare)}", [reason, *sentences])
+    elif sentences:
+        yield Finding("Some markers could not be checked against every cluster", sentences)
 
 
 def _predictions(assigned: pd.DataFrame) -> Finding:

@@ -181,8 +181,8 @@ def _consensus(cuts: pd.DataFrame, groups: pd.Series) -> Finding:
             sentence += f"; {quoted(lone[alone])} alone {score(rows.loc[alone, 'ari'])}"
         sentences.append(f"{sentence}).")
     sentences.append("The labels picked these cuts, so the scores are the best case.")
-    word = agreement(max(peaks.values()))
-    if word == "hardly":
+    word = agreement(next(iter(peaks.values())))
+    if agreement(max(peaks.values())) == "hardly":
         sentences = [f"No cut of them has an adjusted Rand index above {score(max(peaks.values()) + 0.005)}."]
     matched = listed(name for name, peak in peaks.items() if agreement(peak) == word)
     return Finding(f"The consensus trees {word} match {matched}", sentences)

@@ -6,6 +6,8 @@ from typing import Any
 import pandas as pd
 
 import omicweave
+from omicweave.evaluate.clinical import END_POINT
+from omicweave.evaluate.markers import FEWEST_TO_TEST, MARKER_FDR
 from omicweave.fusion.registry import DEFAULT_METHOD, method_named
 from omicweave.io.files import ANNOTATIONS
 from omicweave.io.results import read_table
@@ -165,14 +167,23 @@ def _evaluation(results: Results) -> Iterator[str]:
         yield f"Agreement with {labels} was measured by the adjusted Rand index."
     if not results.methods:
         return
-    if len(results.table("evaluation/markers.tsv")):
-        yield "Features were ranked by the moderated t statistic of each cluster against the others."
-    if len(results.table("evaluation/log_rank.tsv")):
-        yield "Survival was estimated by the Kaplan-Meier method and compared by a permutation log-rank test."
-    if len(results.table("evaluation/clinical.tsv")):
+    if results.views["kind"].eq("table").any():
         yield (
-            "Clinical variables were tested against the clusters by Kruskal-Wallis and chi-squared tests, "
-            "with Benjamini and Hochberg's correction."
+            "A marker had to differ in one direction from every other cluster: we took the largest p-value "
+            "of its pairwise moderated t tests (and Fisher's exact tests, for a binary feature), at a false "
+            f"discovery rate of {MARKER_FDR}. Against clusters of fewer than {FEWEST_TO_TEST} the direction "
+            "sufficed."
+        )
+    if len(results.table("evaluation/log_rank.tsv")):
+        yield (
+            "Survival was estimated by the Kaplan-Meier method and compared by a permutation log-rank test; "
+            "follow-up was estimated by the reverse Kaplan-Meier method."
+        )
+    if len(tests := results.table("evaluation/clinical.tsv")) and tests["p_value"].count():
+        yield (
+            f"Clinical variables{' other than survival end points' * int(tests['kind'].eq(END_POINT).any())} "
+            "were tested against the clusters by Kruskal-Wallis and chi-squared tests (by permutation where "
+            "counts were small), with Benjamini and Hochberg's correction."
         )
     if circular := [role for role in ANNOTATIONS if views_from(results, role)]:
         yield f"The {listed(circular)} data were also a view, so they are not independent of the clusters."

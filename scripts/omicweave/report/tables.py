@@ -6,17 +6,18 @@ import pandas as pd
 
 from omicweave.report.answer_views import tree_name
 from omicweave.report.results import Results
-from omicweave.report.wording import clipped, listed, method_name, p_value, quoted, score
+from omicweave.report.wording import clipped, duration, is_bound, listed, method_name, p_value, quoted, score
 
 MOST_ROWS = 30
 _LONGEST_CELL = 400
 _HEADINGS = {name: name.upper() for name in ("ari", "nmi", "tpr", "fpr", "tdr", "id")}
 _HEADINGS |= {"p_value": "p", "adjusted_p_value": "Adjusted p", "survival_p_value": "Survival p"}
-_HEADINGS |= {"sha256": "SHA-256"}
+_HEADINGS |= {"sha256": "SHA-256", "median": "Median survival", "follow_up": "Median follow-up"}
 _COUNTS = {
     *("cluster", "clusters", "group", "kernel_group", "size", "count", "bytes"),
-    *("entities", "features", "samples", "views"),
+    *("entities", "features", "samples", "views", "events", "at_risk"),
 }
+_TIMES = {"median", "lower", "upper", "follow_up"}
 
 
 class Table:
@@ -28,19 +29,22 @@ class Table:
     def __init__(self, section: str, title: str, note: str, file: str, frame: pd.DataFrame) -> None:
         self.section, self.title, self.note, self.file, self.total = section, title, note, file, len(frame)
         frame = frame.dropna(axis=1, how="all")
-        shown = frame.head(MOST_ROWS).itertuples(index=False)
+        shown = frame.head(MOST_ROWS).astype(object)
+        frame = frame[[name for name in frame if not name.endswith("_is_bound")]]
         self.headings = [_HEADINGS.get(name, name.replace("_", " ").capitalize()) for name in frame]
         self.numeric = [pd.api.types.is_numeric_dtype(dtype) for dtype in frame.dtypes]
-        self.rows = [list(map(_cell, frame.columns, row)) for row in shown]
+        self.rows = [[_cell(name, row) for name in frame] for _, row in shown.iterrows()]
 
 
-def _cell(name: str, value: object) -> str:
-    if pd.isna(value):
+def _cell(name: str, row: pd.Series) -> str:
+    if pd.isna(value := row[name]):
         return "–"
     if not isinstance(value, int | float):
         return method_name(str(value)) if name == "method" else clipped(value, _LONGEST_CELL)
     if name.endswith("p_value"):
-        return p_value(value)
+        return p_value(value, is_bound(row, name))
+    if name in _TIMES:
+        return duration(value)
     return f"{value:,.0f}" if name in _COUNTS else f"{value:.3f}" if name == "weight" else score(value)
 
 
@@ -60,7 +64,8 @@ def _clusters(results: Results) -> Table:
         if markers["view"].nunique() > 1:
             named += " (" + top["view"].map(clipped) + ")"
         sizes["top_markers"] = named.groupby(top["cluster"]).agg(", ".join)
-        note += "An arrow says whether a marker is higher or lower than in the other clusters. "
+        sizes["top_markers"] = sizes["top_markers"].fillna("none of its own")
+        note += "An arrow says whether a marker is higher or lower than in every other cluster. "
     note += "Each entity's cluster:"
     return Table("clusters", "The clusters one by one", note, "clusters.tsv", sizes.reset_index())
 
@@ -71,10 +76,15 @@ def _fusion(results: Results) -> Iterator[Table]:
         note = "The least confident first. Novelty passes 1 for a sample unlike any that were fitted."
         assigned = assigned.drop(columns="method").sort_values("confidence", kind="stable")
         yield Table("clusters", "New samples", note, name, assigned)
+    if len(medians := results.of_lead(name := "evaluation/survival_medians.tsv")):
+        note = (
+            "The median survival, its 95% interval, and how many are at risk when it is reached; a dash is a "
+            "time that is not reached. Follow-up is by the reverse Kaplan-Meier method."
+        )
+        yield Table("outcome", "Survival and follow-up", note, name, medians.drop(columns="method"))
     if len(tests := results.of_lead(name := "evaluation/clinical.tsv")):
-        tests = tests[["variable", "test", "samples", "effect", "p_value", "adjusted_p_value"]]
         note = "Tests of each variable against the clusters; the effect runs from 0 to 1."
-        yield Table("outcome", "Clinical variables", note, name, tests.sort_values("p_value", kind="stable"))
+        yield Table("outcome", "Clinical variables", note, name, tests.drop(columns=["method", "statistic"]))
     note = f"Agreement is the adjusted Rand index (ARI) with {method_name(results.lead)}"
     if len(results.labels.columns):
         note += f", and ARI that with {quoted(results.labels.columns[0])}"
@@ -102,7 +112,9 @@ def _comparison(results: Results, route: str) -> Iterator[Table]:
         yield Table("views", "Weights of the views", note, weights_file, groups[["view", "weight"]])
     if len(cuts := results.best_cuts(route)):
         best = cuts.sort_values("ari", ascending=False, kind="stable").groupby("labels").head(6)
-        best = best.sort_values("labels", kind="stable")[["labels", "tree", "clusters", "ari"]]
+        best = best.sort_values("labels", key=results.labels.columns.get_indexer, kind="stable")[
+            ["labels", "tree", "clusters", "ari"]
+        ]
         best["tree"] = [tree_name(tree, results.groups(route)) for tree in best["tree"]]
         note = "The trees that match each labelling best, each at its best cut."
         yield Table("views", "Trees and labels", note, f"compare/{route}/ari_over_cuts.tsv", best)

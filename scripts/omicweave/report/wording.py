@@ -1,12 +1,16 @@
 """Numbers and names as they stand in a sentence."""
 
 from collections.abc import Iterable
+from decimal import ROUND_CEILING, Context
 from typing import NamedTuple
+
+import pandas as pd
 
 from omicweave.fusion.registry import method_named
 
 _PLURALS = {"entity": "entities", "distance matrix": "distance matrices", "study": "studies"}
 _LONGEST_NAME = 80
+_LEAST_P = 1e-300
 MOST_LABELLINGS = 4
 """The text and the figures tell of at most this many labellings."""
 
@@ -66,9 +70,34 @@ def score(value: float) -> str:
     return f"{round(value, 2) + 0:.2f}".replace("-", "−")
 
 
-def p_value(value: float) -> str:
-    """Two significant digits."""
+def p_value(value: float, is_bound: bool = False) -> str:
+    """Two significant digits. An upper bound is rounded up, as in ``< 0.0001``; so is a p that underflows."""
+    if is_bound or value < _LEAST_P:
+        return f"< {p_value(float(Context(2, ROUND_CEILING).create_decimal(f'{max(value, _LEAST_P):.6g}')))}"
     return f"{value:.2g}".replace("e-0", "e-").replace("-", "−")
+
+
+def is_bound(row: pd.Series, column: str = "p_value") -> bool:
+    """Whether a result table marks this p-value as an upper bound, in the column ``NAME_is_bound``."""
+    return bool(pd.notna(flag := row.get(f"{column}_is_bound")) and flag)
+
+
+def stated_p(row: pd.Series, column: str = "p_value") -> str:
+    """``p = 0.012`` or ``p < 0.0001``, from a row of a result table."""
+    if is_bound(row, column) or row[column] < _LEAST_P:
+        return f"p {p_value(row[column], is_bound=True)}"
+    return f"p = {p_value(row[column])}"
+
+
+def duration(time: float) -> str:
+    """Three significant digits, or all the whole ones."""
+    return f"{time:.3g}" if time < 100 else f"{time:,.0f}"
+
+
+def named_clusters(numbers: Iterable[object]) -> str:
+    """``cluster 2``, ``clusters 1 and 3``."""
+    numbers = list(numbers)
+    return f"cluster{'s' * (len(numbers) > 1)} {listed(numbers)}"
 
 
 def agreement(ari: float) -> str:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from omicweave.cluster.agreement import adjusted_rand, agreement_scores
 from omicweave.cluster.ensemble import draw
 from omicweave.evaluate.clinical import clinical_tests
 from omicweave.evaluate.markers import marker_values, rank_markers, view_separation
-from omicweave.evaluate.survival import kaplan_meier, log_rank
+from omicweave.evaluate.survival import kaplan_meier, log_rank, median_times
 from omicweave.io.archive import load_views
 from omicweave.io.results import read_table, write_table
 from omicweave.views.kinds import View
@@ -47,15 +48,19 @@ def evaluate_study(
 
     tables = _drivers(load_views(prepared / "views.npz"), fusions)
     tables["agreement"] = side_by_side.corr(adjusted_rand, min_periods=2).rename_axis("method")
+    survival = None
     if (prepared / "survival.tsv").exists():
         survival = read_table(prepared / "survival.tsv", index="id")
-        tables["survival_curves"] = _for_each(fusions, lambda labels: kaplan_meier(survival, labels))
+        tables["survival_curves"] = _for_each(fusions, partial(kaplan_meier, survival))
+        tables["survival_medians"] = _for_each(fusions, partial(median_times, survival))
         tables["log_rank"] = _for_each(
             everything, lambda labels: pd.DataFrame([asdict(log_rank(survival, labels, seed=seed))])
         )
     if (prepared / "clinical.npz").exists():
         clinical = load_views(prepared / "clinical.npz")["clinical"]
-        tables["clinical"] = _for_each(fusions, lambda labels: clinical_tests(clinical, labels, seed=seed))
+        tables["clinical"] = _for_each(
+            fusions, partial(clinical_tests, clinical, survival=survival, seed=seed)
+        )
     scores = _scores(everything, prepared / "labels.tsv")
 
     for name, table in tables.items():
@@ -115,5 +120,6 @@ def _overview(
         "verdict": summaries.get("verdict"),
         "survival_p_value": tables["log_rank"]["p_value"] if "log_rank" in tables else None,
         "seconds": pd.Series(seconds).round(2),
+        "survival_p_value_is_bound": tables["log_rank"]["p_value_is_bound"] if "log_rank" in tables else None,
     }
     return pd.DataFrame(columns, index=clusterings.columns.rename("method"))

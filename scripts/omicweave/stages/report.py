@@ -64,8 +64,8 @@ def write_index(
     folder, name = results_folder / "figures", "figure_01_workflow"
     caption = (
         "Each box is a rule; the blue ones are the stages of the papers' methods. An arrow leads to a rule "
-        "that reads the output, and is left out where a longer path implies it: a view skips the stages that "
-        "it does not need."
+        "that reads the output. Arrows that a longer path implies are left out, but for the one from "
+        "preprocessing to alignment: a view takes it unless it is built into a tree or a network."
     )
     drawn = (folder / f"{name}.png").exists()
     html = render(

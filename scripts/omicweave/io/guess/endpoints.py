@@ -34,6 +34,13 @@ _OUTCOME = re.compile(
     "(?:best|overall|treatment|clinical)*respon(?:se|der)|recist|death|dead|died|deceased|"
     f"(?:(?:time|{_UNIT})to)?(?:{'|'.join(_OTHERS.values())}|death|lastfollowup)(?:status|event)?"
 )
+# Names that can only be a time to an event or its flag. The GDC puts its sections around them.
+_CENSORED_DATA = re.compile(
+    f"(?:{_END_POINT})(?:{_TIME}|status|event|ind|cens(?:or|ored)?)?|.*survival(?:{_TIME}|status|event)?|"
+    f".*vitalstatus.*|death|dead|died|deceased|censor(?:ed|ing)?|(?:followup|fu){_TIME}|"
+    f".*(?:time|{_UNIT})(?:to)?(?:{'|'.join(_OTHERS.values())}|event|death|newtumor|last(?:follow|contact|known)).*|"
+    f"(?:death|lastcontact|lastfollowup){_UNIT}(?:to)?"
+)
 
 
 def _places(folded: list[str], *patterns: str) -> list[int]:
@@ -71,6 +78,19 @@ def end_points(names: Sequence[str]) -> list[tuple[int, int]]:
         if times and events:
             found.append((times[0], events[0]))
     return list(dict.fromkeys(found))
+
+
+def end_point_columns(names: Sequence[str]) -> list[str]:
+    """The names that hold a time to an event, or the flag of one, of any end point."""
+    folded = list(map(fold, names))
+    places = {place for place, name in enumerate(folded) if _CENSORED_DATA.fullmatch(name)}
+    # A status or a metastasis may be one at diagnosis: it is an event only beside its time.
+    for own, event in _OTHERS.items():
+        if _places(folded, f"(?:{own}){_TIME}?", f"(?:time|{_UNIT})to(?:{event})", f"(?:{event}){_TIME}"):
+            places.update(_places(folded, f"(?:{event})(?:status|event|{_TIME})?"))
+    if (pair := overall_columns(names)) and (places & set(pair) or folded[pair[1]] == "event"):
+        places.update(pair)
+    return [names[place] for place in sorted(places)]
 
 
 def names_outcome(name: str, *, bare: bool = False) -> bool:

@@ -16,7 +16,7 @@ from omicweave.plot.style import MUTED
 from omicweave.report.figures.figure import Captioned, label_keys, panels, study_figure
 from omicweave.report.figures.views import MOST_NAMED_VIEWS, tree_height
 from omicweave.report.results import Results
-from omicweave.report.wording import DISSOLVED_JACCARD, MOST_LABELLINGS, STABLE_JACCARD, method_name, p_value
+from omicweave.report.wording import DISSOLVED_JACCARD, MOST_LABELLINGS, STABLE_JACCARD, method_name, stated_p
 
 _MOST_MARKERS = 56
 HARMONIC_MEAN = (
@@ -169,10 +169,10 @@ def markers(results: Results) -> Captioned:
     values = values.loc[about.index, clusters.index[order]].set_axis(names)
     marker_heatmap(ax, values, Key.found(about["cluster"].set_axis(names), ""), bars)
     return figure, (
-        "Rows are the features that best set each cluster apart, and the bar on the left names that "
-        "cluster; columns are entities, sorted by cluster. Red is above a feature's mean and blue below. "
-        "The features were picked by these very clusters, so blocks appear even in noise: they describe, "
-        "and do not confirm."
+        "Rows are features that are higher, or lower, in one cluster than in every other, and the bar on the "
+        "left names that cluster; one without such features has no rows. Columns are entities, sorted by "
+        "cluster. Red is above a feature's mean and blue below. The features were picked by these very "
+        "clusters, so blocks can appear even in noise: they describe, and do not confirm."
     )
 
 
@@ -183,8 +183,8 @@ def survival(results: Results) -> Captioned:
     numbers = table["cluster"].unique()
     key = Key.found(pd.Series(numbers, numbers.astype(str)), "Cluster")
     figure, (ax,) = sheet((225 + 9 * len(numbers) * (len(numbers) <= AT_RISK_ROWS), [1]), width=340)
-    p = results.of_lead("evaluation/log_rank.tsv")["p_value"].dropna()
-    heading(ax, f"Log-rank test: p = {p_value(p.iloc[0])}" if len(p) else "Too few events to test")
+    tests = results.of_lead("evaluation/log_rank.tsv").dropna(subset="p_value")
+    heading(ax, f"Log-rank test: {stated_p(tests.iloc[0])}" if len(tests) else "Too few events to test")
     legend(ax, [key])
     kaplan_meier(ax, table, key)
     return figure, (

@@ -16,7 +16,7 @@ from omicweave.plot.style import FOUND, OTHER
 from omicweave.report.figures.clusters import cluster_key
 from omicweave.report.figures.figure import Captioned, label_keys, panels, study_figure
 from omicweave.report.results import Results
-from omicweave.report.wording import listed, method_name, p_value, quoted, single_view
+from omicweave.report.wording import is_bound, listed, method_name, quoted, single_view
 
 _MOST_VIEWS = 8
 _TERMS = {
@@ -52,7 +52,11 @@ def side_by_side(results: Results) -> Captioned:
     for ax, (name, (title, unit, _)) in zip(cells, scores.items(), strict=True):
         heading(ax, title)
         if name == "survival_p_value":
-            values, texts = -np.log10(table[name]), [p_value(p) for p in table[name]]
+            values = -np.log10(table[name])
+            # A bound on p from above is one on its bar from below.
+            texts = [
+                "> " * is_bound(row, name) + f"{values[method] + 0:.1f}" for method, row in table.iterrows()
+            ]
             scale, level = Scale(unit, 0, max(values.max(), 2)), -np.log10(0.05)
             named_bars(ax, values, scale, colours=colours, texts=texts, named=False, reference=level)
         else:
@@ -65,8 +69,10 @@ def side_by_side(results: Results) -> Captioned:
         f"{listed(text for *_, text in scores.values())}. An adjusted Rand index (ARI) is 1 for the same "
         "classes and 0 for chance."
     )
-    if scores.keys() & {"ari", "survival_p_value"}:
-        caption += " On labels and survival, fusing has helped where a blue bar passes every grey one."
+    if "survival_p_value" in scores and any(is_bound(row, "survival_p_value") for _, row in table.iterrows()):
+        caption += " A bar marked > is as long as the permutations can show, so such bars cannot be ranked."
+    if "ari" in scores:
+        caption += f" On the labels, fusing has helped if {method_name(results.lead)} passes every grey bar."
     return figure, caption
 
 
