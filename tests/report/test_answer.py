@@ -213,6 +213,16 @@ def test_the_methods_paragraph_states_the_steps_that_ran_by_default(tmp_path):
     assert "Constant features were removed. We left out 1 sample of “cells” (no counts)" in text
 
 
+def test_the_methods_paragraph_states_what_raw_counts_made_necessary(tmp_path):
+    rng = np.random.default_rng(0)
+    counts = pd.DataFrame(rng.poisson(rng.lognormal(3, 2, 400) * rng.uniform(0.5, 3, (40, 1))))
+    counts.iloc[0, 5:] = 0
+    counts.rename("s{}".format).add_prefix("g").to_csv(path := tmp_path / "counts.csv")
+    text = methods_of(tmp_path, rna={"path": str(path), "entities": "rows"})
+    assert "“rna” were normalised by DESeq2's size factors" in text
+    assert "We left out 1 sample of “rna” (nearly empty" in text
+
+
 def test_a_setting_that_changed_nothing_is_no_step(tmp_path):
     pd.DataFrame(np.random.default_rng(0).normal(size=(9, 5))).rename("s{}".format).to_csv(tmp_path / "a.csv")
     view = {"path": str(tmp_path / "a.csv"), "entities": "rows"}

@@ -11,6 +11,7 @@ from omicweave.evaluate.markers import FEWEST_TO_TEST, MARKER_FDR
 from omicweave.fusion.registry import DEFAULT_METHOD, method_named
 from omicweave.io.files import ANNOTATIONS
 from omicweave.io.results import read_table
+from omicweave.preprocess.content import ABSENT
 from omicweave.preprocess.transforms import TRANSFORMS
 from omicweave.report.record import overview, views_from
 from omicweave.report.results import Results
@@ -86,7 +87,8 @@ def _changes(dropped: pd.DataFrame) -> Iterator[str]:
     """Yield what the data themselves made necessary, from the tables' rows of ``dropped.tsv``."""
     for reason, rows in dropped.query("what == 'transform' and action == 'changed'").groupby("reason"):
         yield f"In {listed(map(quoted, rows['view'].unique()))}, {reason}."
-    if len(samples := dropped.query("what in ('entity', 'sample') and action == 'dropped'")):
+    lost = dropped["what"].isin(["entity", "sample"]) & dropped["action"].isin(["dropped", ABSENT])
+    if len(samples := dropped[lost]):
         numbers = samples.groupby(["view", "reason"]).size().items()
         losses = (f"{count(number, 'sample')} of {quoted(view)} ({why})" for (view, why), number in numbers)
         yield f"We left out {listed(losses)}."
