@@ -38,6 +38,7 @@ $defs:
       match: {enum: [exact, sample, patient], default: exact}
       labels: {$ref: "#/$defs/path"}
       clinical: {$ref: "#/$defs/path"}
+      batch: {type: array, uniqueItems: true, items: {type: string}}
       survival: {$ref: "#/$defs/path"}
       compare:
         type: object

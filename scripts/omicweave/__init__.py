@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from omicweave.errors import InputError as InputError
     from omicweave.evaluate.stability import Stability as Stability
     from omicweave.evaluate.stability import stability as stability
+    from omicweave.evaluate.technical import technical_checks as technical_checks
     from omicweave.fusion.api import fuse as fuse
     from omicweave.fusion.fit import Fit as Fit
     from omicweave.fusion.fit import load_fit as load_fit
@@ -38,6 +39,7 @@ _NAMES = {
     "comparison.result": ["Comparison"],
     "errors": ["InputError"],
     "evaluate.stability": ["Stability", "stability"],
+    "evaluate.technical": ["technical_checks"],
     "fusion.api": ["fuse"],
     "fusion.fit": ["Fit", "load_fit"],
     "fusion.result": ["Fusion"],

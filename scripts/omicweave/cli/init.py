@@ -13,10 +13,18 @@ import pandas as pd
 import yaml
 
 from omicweave.errors import InputError, some
+from omicweave.io.annotations import read_clinical
 from omicweave.io.files import expand, format_of, without_gz
 from omicweave.io.formats import FORMATS, open_file
 from omicweave.io.guess.orientation import orient
-from omicweave.io.guess.roles import holds_outcome, outcome_columns, precedence, roles_of, suitable_transform
+from omicweave.io.guess.roles import (
+    batch_columns,
+    holds_outcome,
+    outcome_columns,
+    precedence,
+    roles_of,
+    suitable_transform,
+)
 from omicweave.io.options import InputFile, Options
 from omicweave.io.tables.containers import read_cells
 from omicweave.io.tables.grid import Grid
@@ -177,18 +185,34 @@ def _annotation_lines(entries: list[Entry]) -> list[str]:
     annotations = [
         (precedence(role, entry.grid), role, entry) for entry in entries if entry.grid for role in entry.roles
     ]
-    lines, seen = [], set()
+    lines: list[str] = []
+    used: dict[str, Entry] = {}
     for _, role, entry in sorted(annotations, key=itemgetter(0)):
         if entry.options:
             lines += comment(
                 f"The sheet {entry.name!r} looks like {role}. Save it as a file, and name that here."
             )
-        elif role in seen:
+        elif role in used:
             lines.append(f"# {_path(role, entry)}  # a study takes one such file")
         else:
-            seen.add(role)
             lines.append(f"{_path(role, entry)}  # scores the clusters; only files under views shape them")
-    return lines
+            used[role] = entry
+    return lines + _batch_lines(used)
+
+
+def _batch_lines(used: dict[str, Entry]) -> list[str]:
+    """The columns that are plainly batches. Without a clinical file, that of the labels may serve as one."""
+    if not (entry := used.get("clinical") or used.get("labels")):
+        return []
+    try:
+        batches = batch_columns(read_clinical(entry.path))
+    except InputError:  # the run will name the fault
+        return []
+    if not batches:
+        return []
+    lines = [] if "clinical" in used else [f"{_path('clinical', entry)}  # for its batches"]
+    names = f"[{', '.join(map(quoted, batches))}]"
+    return [*lines, setting("batch", names, "the report warns if the clusters follow one of these columns")]
 
 
 def _match_lines(entries: list[Entry]) -> list[str]:

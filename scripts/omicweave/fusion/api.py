@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from omicweave.cluster.confounding import check_factors, confounding_notes
 from omicweave.errors import some
 from omicweave.fusion.devices import working_device
 from omicweave.fusion.registry import DEFAULT_METHOD, method_named
@@ -13,6 +14,7 @@ from omicweave.preprocess.defaults import Inputs
 from omicweave.schema import check
 from omicweave.views.align import original_order
 from omicweave.views.checks import check_cluster_count
+from omicweave.views.factors import membership_factors
 from omicweave.views.kinds import View, describe, ids_of
 
 _ARGUMENTS = {
@@ -58,8 +60,8 @@ def fuse(
     method_named(method).completed(options)  # a slip here should not wait for the views to be checked
     inputs = Inputs.of(views)
     fusion = fuse_aligned(inputs.views, method, clusters, seed, options)
-    fusion.recipes = inputs.recipes
-    fusion.notes += inputs.notes
+    fusion.recipes, fusion.factors = inputs.recipes, inputs.factors | membership_factors(inputs.views)
+    fusion.notes += inputs.notes + confounding_notes(check_factors(fusion.factors, fusion.labels))
     order = original_order(views, fusion.labels.index)
     fusion.labels, fusion.embedding = order.restore(fusion.labels), order.restore(fusion.embedding)
     if fusion.confidence is not None:

@@ -11,6 +11,7 @@ from omicweave.errors import InputError
 from omicweave.fusion.fit import Fit
 from omicweave.preprocess.recipe import Recipe
 from omicweave.views.align import shared_entities
+from omicweave.views.factors import Factors
 from omicweave.views.kinds import View
 
 # A cluster is tiny below this many members, unless the clusters are small on average too.
@@ -64,6 +65,8 @@ class Fusion:
     learnt: Fit | None = None
     recipes: dict[str, Recipe] = field(default_factory=dict)
     """What `fuse` did to each table, which the fit does to new samples."""
+    factors: Factors = field(default_factory=dict)
+    """The technical factors that `fuse` saw in the views, for `omicweave.technical_checks`."""
 
     @property
     def clusters(self) -> pd.DataFrame:

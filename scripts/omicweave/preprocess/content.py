@@ -8,6 +8,7 @@ import pandas as pd
 from omicweave.ledger import Ledger
 from omicweave.preprocess.blocks import blocks
 from omicweave.views.encoding import is_categorical, numbers_of
+from omicweave.views.factors import Factor, Factors, varying
 
 ABSENT = "counted as absent"
 """The ledger's action for a sample that is nearly empty."""
@@ -72,6 +73,15 @@ class Floor(NamedTuple):
         ):
             ledger.add(name, "entity", table.index[empty], reason, ABSENT)
         return table[~(gapped | shallow)] if (gapped | shallow).any() else table
+
+
+def content_factors(name: str, table: pd.DataFrame, *, of_counts: bool) -> Factors:
+    """The share of missing values, and the depth of counts, in a table that is not yet preprocessed."""
+    content = Content.of(table)
+    factors = {Factor("missing", name): pd.Series(1 - content.share, table.index)}
+    if of_counts:
+        factors[Factor("depth", name)] = pd.Series(content.total, table.index)
+    return varying(factors)
 
 
 def nearly_empty(ledger: pd.DataFrame) -> dict[str, list[str]]:

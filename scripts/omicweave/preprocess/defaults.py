@@ -8,11 +8,12 @@ import pandas as pd
 
 from omicweave.errors import some
 from omicweave.ledger import Ledger
-from omicweave.preprocess.content import Content, Floor, nearly_empty
+from omicweave.preprocess.content import Content, Floor, content_factors, nearly_empty
 from omicweave.preprocess.recipe import APPLIED, Recipe, holds_raw_counts
 from omicweave.preprocess.transforms import TRANSFORMS
 from omicweave.views.align import align
-from omicweave.views.kinds import View
+from omicweave.views.factors import Factors, plate_factors
+from omicweave.views.kinds import View, ids_of
 from omicweave.views.repeats import REPEATED, note_repeats
 
 
@@ -22,17 +23,22 @@ class Inputs:
 
     views: dict[str, View]
     recipes: dict[str, Recipe]
+    factors: Factors
     notes: list[str]
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> "Inputs":
         """Take anything that `align` does. A table that is already prepared stays as it is."""
         ledger, recipes = Ledger(), {}
+        factors: Factors = {}
         views = align(given, ledger=ledger)
         for name, table in views.items():
+            factors |= plate_factors(name, ids_of(table))
             if not isinstance(table, pd.DataFrame):
                 continue
-            if holds_raw_counts(table):
+            is_raw = holds_raw_counts(table)
+            factors |= content_factors(name, table, of_counts=is_raw)
+            if is_raw:
                 recipes[name], views[name] = Recipe.fit(table, name=name, ledger=ledger)
             else:
                 content = Content.of(table)
@@ -41,7 +47,7 @@ class Inputs:
                 recipes[name] = Recipe.unchanged(name, views[name], floor)
         note_repeats(views, ledger)
         opt_out = 'pass it through omicweave.prepare(table, transform="none")'
-        return cls(views, recipes, input_notes(ledger.to_frame(), opt_out))
+        return cls(views, recipes, factors, input_notes(ledger.to_frame(), opt_out))
 
 
 def input_notes(ledger: pd.DataFrame, opt_out: str) -> list[str]:

@@ -29,6 +29,11 @@ def holds_raw_counts(table: pd.DataFrame) -> bool:
     return not stated_transform(table) and are_counts(numbers_of(table))
 
 
+def has_depth(table: pd.DataFrame, transform: str | None = None) -> bool:
+    """Whether a table's totals are sequencing depths: its stated transform says so, or it looks raw."""
+    return bool(transform and TRANSFORMS[transform].depth) or holds_raw_counts(table)
+
+
 def default_transform(name: str, counts: Matrix, ledger: Ledger, kind: str | None = None) -> str:
     """Record the transform of raw counts that have none stated: `kind`, or the one that suits them."""
     kind = kind or ("log_library" if are_sparse(counts) else "log_normalized")
@@ -70,11 +75,10 @@ class Recipe:
         """
         settings, earlier = TableOptions.checked(name, options), stated_transform(table)
         kind, table = settings.transform, checked_table(table, name)
-        is_raw = holds_raw_counts(table)
-        content = Content.of(table)
-        floor = Floor.learn(content, of_counts=is_raw or bool(kind and TRANSFORMS[kind].depth))
+        of_counts, content = has_depth(table, kind), Content.of(table)
+        floor = Floor.learn(content, of_counts=of_counts)
         table = floor.apply(name, table, content, ledger)
-        if is_raw and not kind:
+        if of_counts and not kind:
             kind = default_transform(name, numbers_of(table), ledger)
         data = Measurements.of_table(name, table, ledger, fewest=1)
         numeric = data.features.index

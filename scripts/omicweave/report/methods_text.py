@@ -13,6 +13,7 @@ from omicweave.io.files import ANNOTATIONS
 from omicweave.io.results import read_table
 from omicweave.preprocess.content import ABSENT
 from omicweave.preprocess.transforms import TRANSFORMS
+from omicweave.report.answer_technical import methods_sentences
 from omicweave.report.record import overview, views_from
 from omicweave.report.results import Results
 from omicweave.report.wording import clipped, count, listed, method_name, quoted
@@ -40,7 +41,7 @@ def methods_paragraph(results: Results) -> str:
     """Describe the analysis as a paper would."""
     version, seed = omicweave.__version__, results.settings["seed"]
     opening = f"We analysed {overview(results)} with omicweave {version} (seed {seed})."
-    parts = (_preparation, _comparison, _fusion, _evaluation)
+    parts = (_preparation, _comparison, _fusion, methods_sentences, _evaluation)
     return " ".join([opening, *(sentence for part in parts for sentence in part(results))])
 
 

@@ -11,6 +11,7 @@ import yaml
 import omicweave
 from omicweave.fusion.registry import SINGLE_VIEWS, method_named
 from omicweave.io.files import format_of
+from omicweave.preprocess.defaults import input_notes
 from omicweave.report.results import Results
 from omicweave.report.wording import Finding, clipped, count, listed, method_name, quoted
 
@@ -82,7 +83,7 @@ def notes(results: Results) -> list[tuple[str, str]]:
     folders = {f"compare/{route}": _ROUTE_TITLES[route] for route in results.routes}
     folders |= {f"fusion/{method}": method_name(method) for method in results.methods}
     folders |= {f"fusion/{SINGLE_VIEWS}": "Single views"} if results.methods else {}
-    stages: dict[str, list[str]] = {}
+    stages = {note: ["Inputs"] for note in input_notes(results.table("dropped.tsv"), "set transform: none")}
     for folder, stage in folders.items():
         for note in results.table(f"{folder}/notes.tsv")["note"]:
             stages.setdefault(clipped(note, 1200), []).append(stage)

@@ -28,6 +28,7 @@ _OPTIONAL = (
     *("data/facts.tsv", "data/cells.h5ad", "evaluation/markers.tsv", "evaluation/marker_values.tsv"),
     *("prepared/details/steps.tsv", "prepared/details/groups.tsv", "prepared/details/gene_variances.tsv"),
     *("prepared/details/applied.tsv", "evaluation/survival_medians.tsv"),
+    "evaluation/technical.tsv",
     *("compare/*/consensus/all.tsv", "compare/*/consensus/group_*.tsv", "compare/*/edge_rates.tsv"),
     *("compare/*/other_scaling.tsv", "fusion/*/evidence.tsv", "fusion/*/view_weights.tsv"),
     *("fusion/*/similarity.npz", "fusion/*/loss.tsv", "fusion/*/layers.tsv"),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from omicweave.report.answer_technical import CHECKS, CHECKS_NOTE, checks_shown
 from omicweave.report.answer_views import tree_name
 from omicweave.report.results import Results
 from omicweave.report.wording import clipped, duration, is_bound, listed, method_name, p_value, quoted, score
@@ -72,6 +73,8 @@ def _clusters(results: Results) -> Table:
 
 def _fusion(results: Results) -> Iterator[Table]:
     yield _clusters(results)
+    if len(checks := results.of_lead(CHECKS)):
+        yield Table("clusters", "Technical checks", CHECKS_NOTE, CHECKS, checks_shown(checks))
     if len(assigned := results.of_lead(name := "predictions.tsv")):
         note = "The least confident first. Novelty passes 1 for a sample unlike any that were fitted."
         assigned = assigned.drop(columns="method").sort_values("confidence", kind="stable")

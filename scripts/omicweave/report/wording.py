@@ -57,12 +57,12 @@ def count(number: float, noun: str) -> str:
     return f"{number:,.0f} {noun if number == 1 else _PLURALS.get(noun, noun + 's')}"
 
 
-def listed(items: Iterable[object], most: int = 6) -> str:
+def listed(items: Iterable[object], most: int = 6, word: str = "and") -> str:
     """``a, b and c``; a long list ends in ``and 7 more``."""
     names = [clipped(item, 4 * _LONGEST_NAME) for item in items]
     if len(names) > most + 1:
         names = [*names[:most], f"{len(names) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return f" {word} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def score(value: float) -> str:

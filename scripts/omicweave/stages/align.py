@@ -8,9 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from omicweave.errors import InputError
+from omicweave.errors import InputError, some
 from omicweave.io.annotations import read_annotations
 from omicweave.io.archive import Arrays, load_groups, load_views, save_groups, save_views
+from omicweave.io.factors import load_factors, save_factors
 from omicweave.io.results import read_table, write_table
 from omicweave.io.write import write_networks, write_trees
 from omicweave.ledger import Ledger
@@ -20,6 +21,7 @@ from omicweave.stages.new_samples import check_new_samples
 from omicweave.stages.orient import check_sides
 from omicweave.stages.preprocess import checksums
 from omicweave.views.align import align, align_annotation, membership
+from omicweave.views.factors import Factors, batch_factors, membership_factors
 from omicweave.views.kinds import View, describe
 from omicweave.views.network import Network
 from omicweave.views.repeats import note_repeats
@@ -66,13 +68,16 @@ def align_study(
             settings, aligned, {name: Recipe.from_arrays(own) for name, own in study.recipes.items()}
         )
 
+    factors = study.factors | membership_factors(aligned)
     for key, table in annotations.items():
         table = align_annotation(table, who.index, name=key, match=settings["match"], ledger=study.ledger)
         if key == "clinical":  # text would lose which numbers are categories
             save_views({key: table.dropna(how="all")}, prepared / "clinical.npz")
+            factors |= batch_factors(_batch_columns(table, settings))
         else:
             write_table(table.dropna(how="all"), prepared / f"{key}.tsv", exact=True)
     save_views(aligned, prepared / "views.npz")
+    _write_factors(factors, who.index, prepared)
     save_groups(study.recipes, prepared / "recipes.npz")
     _write_built({name: view for name, view in aligned.items() if name in study.built}, prepared)
     for name, tables in study.details.items():
@@ -95,6 +100,7 @@ class _Entries:
     built: set[str] = field(default_factory=set)
     of_groups: set[str] = field(default_factory=set)
     recipes: dict[str, Arrays] = field(default_factory=dict)
+    factors: Factors = field(default_factory=dict)
     details: dict[str, list[pd.DataFrame]] = field(default_factory=lambda: defaultdict(list))
     inputs: list[pd.DataFrame] = field(default_factory=list)
     ledger: Ledger = field(default_factory=Ledger)
@@ -111,6 +117,7 @@ class _Entries:
                     f"{name!r}. Rename one of them."
                 )
         self.views |= views
+        self.factors |= load_factors(preprocessed / "technical.npz")
         self.of_groups.update(views if is_split else ())
         if built:
             self.built.update(views)
@@ -125,6 +132,22 @@ class _Entries:
         for path in (path for folder in folders for path in folder.glob("dropped.tsv")):
             self.ledger.extend(read_table(path, text=True))
         self.inputs.append(read_table(preprocessed / "inputs.tsv", text=True))
+
+
+def _batch_columns(clinical: pd.DataFrame, settings: Mapping[str, Any]) -> pd.DataFrame:
+    names = settings.get("batch", [])
+    if absent := [name for name in names if name not in clinical]:
+        raise InputError(
+            f"batch names {some(absent)}, but {settings['clinical']} has no such column that groups the "
+            f"entities. Use any of {some(clinical.columns, 20)}."
+        )
+    return clinical[names]
+
+
+def _write_factors(factors: Factors, ids: pd.Index, prepared: Path) -> None:
+    save_factors(factors, prepared / "technical.npz")
+    columns = {f"{kind}:{view or variable}": own for (kind, view, variable), own in sorted(factors.items())}
+    write_table(pd.DataFrame(columns, ids), prepared / "technical.tsv")
 
 
 def _write_built(built: Mapping[str, View], prepared: Path) -> None:

@@ -11,11 +11,13 @@ import numpy as np
 import pandas as pd
 
 from omicweave.cluster.agreement import adjusted_rand, agreement_scores
+from omicweave.cluster.confounding import check_factors
 from omicweave.cluster.ensemble import draw
 from omicweave.evaluate.clinical import clinical_tests
 from omicweave.evaluate.markers import marker_values, rank_markers, view_separation
 from omicweave.evaluate.survival import kaplan_meier, log_rank, median_times
 from omicweave.io.archive import load_views
+from omicweave.io.factors import load_factors
 from omicweave.io.results import read_table, write_table
 from omicweave.views.kinds import View
 
@@ -48,6 +50,8 @@ def evaluate_study(
 
     tables = _drivers(load_views(prepared / "views.npz"), fusions)
     tables["agreement"] = side_by_side.corr(adjusted_rand, min_periods=2).rename_axis("method")
+    factors = load_factors(prepared / "technical.npz")
+    tables["technical"] = _for_each(fusions, lambda labels: check_factors(factors, labels))
     survival = None
     if (prepared / "survival.tsv").exists():
         survival = read_table(prepared / "survival.tsv", index="id")

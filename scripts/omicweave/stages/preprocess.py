@@ -10,6 +10,7 @@ from omicweave.build.cost import building_memory
 from omicweave.errors import InputError, some
 from omicweave.io.annotations import read_clinical
 from omicweave.io.archive import load_groups, load_views, save_groups, save_views
+from omicweave.io.factors import save_factors
 from omicweave.io.file_names import file_names
 from omicweave.io.files import checksum, expand, format_of, read_names
 from omicweave.io.options import OPTION_NAMES
@@ -18,9 +19,11 @@ from omicweave.io.results import write_table
 from omicweave.io.tables.containers import read_cells
 from omicweave.ledger import Ledger
 from omicweave.preprocess import groups, recipe
+from omicweave.preprocess.content import content_factors
 from omicweave.stages.orient import read_sides, write_sides
 from omicweave.views.align import align
-from omicweave.views.kinds import View, kind_of
+from omicweave.views.factors import Factors, plate_factors
+from omicweave.views.kinds import View, ids_of, kind_of
 
 Settings = Mapping[str, Any]
 
@@ -69,10 +72,15 @@ def _preprocess_views(
 ) -> list[tuple[int, int]]:
     """Write the entry's views and the recipes of its tables, and return the tables' shapes."""
     views = read_views(view["name"], view["path"], ledger=ledger, sides=sides, **_chosen(view, OPTION_NAMES))
+    factors: Factors = {}
+    for name in views:  # before matching cuts the plates off the barcodes
+        factors |= plate_factors(name, ids_of(views[name]), view["match"])
     views = align(views, match=view["match"], ledger=ledger)
     options, recipes, shapes = _chosen(view, recipe.OPTIONS), {}, []
     for name, file in file_names(views).items():
         if isinstance(views[name], pd.DataFrame):
+            of_counts = recipe.has_depth(views[name], view.get("transform"))
+            factors |= content_factors(name, views[name], of_counts=of_counts)
             # The raw table is let go as soon as the next is made.
             learnt, table = recipe.Recipe.fit(views.pop(name), name=name, ledger=ledger, **options)
             views[name], recipes[name] = table, learnt.to_arrays()
@@ -81,6 +89,7 @@ def _preprocess_views(
         elif options:
             _require_table(name, views[name], view, options)
     save_views(views, folder / "values.npz")
+    save_factors(factors, folder / "technical.npz")
     save_groups(recipes, folder / "recipes.npz")
     write_sides({name: sides[name] for name in views if name in sides}, folder / "orientation.tsv")
     return shapes

@@ -62,6 +62,12 @@ def membership(views: Mapping[str, View]) -> pd.DataFrame:
     return pd.DataFrame(present.T, index=everyone, columns=list(views))
 
 
+def all_entities(views: Mapping[str, View]) -> pd.Index:
+    """The entities that are in any of the aligned views, in natural order."""
+    first, *others = id_lists = list(map(ids_of, views.values()))
+    return first if all(ids.equals(first) for ids in others) else union_of(id_lists)
+
+
 def shared_entities(views: Mapping[str, View]) -> tuple[pd.Index, pd.Index]:
     """The entities that are in every one of the aligned views, and the others, both in natural order."""
     first, *others = map(ids_of, views.values())

@@ -66,7 +66,24 @@ def match_ids(view: AnyView, *, name: str, match: str, ledger: Ledger) -> AnyVie
         raise InputError(f"match cannot be {match!r}. Use one of {', '.join(MATCHES)}.")
     if match == "exact":
         return view
-    ids = sorted(ids_of(view), key=replicate_rank, reverse=True)
+    chosen = _choose(ids_of(view), name, match, ledger)
+    return cast(AnyView, renamed(subset(view, chosen.values()), chosen))
+
+
+def kept_barcodes(ids: Iterable[str], match: str) -> dict[str, str]:
+    """Each ID that `match_ids` leaves of the TCGA barcodes among these -> the barcode that it stands for."""
+    barcodes = list(filter(is_barcode, ids))
+    return {id_: id_ for id_ in barcodes} if match == "exact" else _choose(barcodes, "", match, Ledger())
+
+
+def plate_of(barcode: str) -> str | None:
+    """The plate in an aliquot's barcode; a shorter barcode has none."""
+    parts = re.split("[-._]", barcode.upper())
+    return parts[5] if len(parts) > 5 and len(parts[5]) == 4 else None
+
+
+def _choose(given: Iterable[str], name: str, match: str, ledger: Ledger) -> dict[str, str]:
+    ids = sorted(given, key=replicate_rank, reverse=True)
     ranks = {id_: _codes(id_)[:2] for id_ in ids}
     if match == "patient" and any("" < kind < _FIRST_NORMAL_TYPE for kind, _ in ranks.values()):
         normal = [id_ for id_ in ids if ranks[id_][0] >= _FIRST_NORMAL_TYPE]
@@ -79,7 +96,7 @@ def match_ids(view: AnyView, *, name: str, match: str, ledger: Ledger) -> AnyVie
             ledger.add(name, "entity", [id_], f"the same {match} as {kept}, which is kept")
     if changed := sum(short != full for short, full in chosen.items()):
         ledger.add(name, "IDs", [f"{changed:,} TCGA barcodes"], f"matched by {match}", action="shortened")
-    return cast(AnyView, renamed(subset(view, chosen.values()), chosen))
+    return chosen
 
 
 def _codes(name: str) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 Two samples are repeats if some table has them closer than chance allows, and no table has them apart.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,15 +11,15 @@ import pandas as pd
 from scipy import sparse
 
 from omicweave.ledger import Ledger
+from omicweave.views.align import all_entities
 from omicweave.views.encoding import Encoding, numbers_of
-from omicweave.views.kinds import View, ids_of
-from omicweave.views.order import union_of
+from omicweave.views.kinds import View
 
 REPEATED = "kept as a repeat"
 """The ledger's action for a sample that repeats another."""
 
 # Tables are searched in a sketch of some of their features, and many samples in batches of similar ones.
-_MOST_FEATURES, _SKETCH, _BATCH, _SEARCHES = 1000, 128, 512, 3
+_MOST_FEATURES, _SKETCH, _EXACT_UP_TO, _BATCH, _SEARCHES = 1000, 128, 2048, 128, 4
 # A larger set of near copies is a tight cluster; so is any set, if there are only a few sets.
 _MOST_COPIES, _NEIGHBOURS, _FEWEST_SETS = 4, 8, 10
 # A near copy is at most this part of the way to the next sample, and chance gives one in so few tables.
@@ -31,7 +31,7 @@ _FEWEST_MEASUREMENTS, _WIDE, _FEWEST_STEPS = 4, 50, 20
 
 def originals(views: Mapping[str, View]) -> pd.Series:
     """Every ID of the aligned views -> the first ID of its set of repeats, which for most is itself."""
-    ids = union_of(map(ids_of, views.values()))
+    ids = all_entities(views)
     tables = [_Table.searched(view, ids) for view in views.values() if isinstance(view, pd.DataFrame)]
     pairs = np.unique(np.vstack([np.empty((0, 2), dtype=int), *(table.pairs for table in tables)]), axis=0)
     for table in tables:
@@ -105,11 +105,11 @@ class _Table:
 
 def _distinct_points(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """A sketch of the distinct standardised rows, and which of them each row is."""
-    encoding = Encoding.fit(table.iloc[:: -(-len(table) // (4 * _BATCH))], scale=True)
+    encoding = Encoding.fit(table.iloc[:: -(-len(table) // _EXACT_UP_TO)], scale=True)
     width, sketches, keys = len(encoding.centres), [], []
     rotation = np.random.default_rng(0).normal(size=(width, _SKETCH)) if width > _SKETCH else np.eye(width)
-    for start in range(0, len(table), _BATCH):
-        rows = encoding.apply(table.iloc[start : start + _BATCH]) + 0.0  # which turns -0.0 into 0.0
+    for start in range(0, len(table), _EXACT_UP_TO):
+        rows = encoding.apply(table.iloc[start : start + _EXACT_UP_TO]) + 0.0  # which turns -0.0 into 0.0
         sketches.append(rows @ rotation)
         keys += [hash(row.tobytes()) for row in rows]
     own = pd.factorize(np.array(keys))[0]
@@ -118,7 +118,7 @@ def _distinct_points(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 def _measurements(numbers: np.ndarray) -> int:
     """How many features take so many values that samples seldom share one."""
-    values = np.sort(numbers[:_BATCH], axis=0)
+    values = np.sort(numbers[: 4 * _BATCH], axis=0)
     distinct = 1 + (np.diff(values, axis=0) > 0).sum(axis=0)
     return int(np.sum(distinct > max(len(values) / 3, min(0.7 * len(values), 10))))
 
@@ -142,10 +142,10 @@ def _near_copies(distances: np.ndarray) -> np.ndarray:
 def _nearest(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each point's distances to its nearest others, in rising order, and which those are."""
     count, rng = len(points), np.random.default_rng(0)
-    wanted, searches = max(min(_NEIGHBOURS, count - 1), 1), _SEARCHES if count > 4 * _BATCH else 1
+    wanted, searches = max(min(_NEIGHBOURS, count - 1), 1), _SEARCHES if count > _EXACT_UP_TO else 1
     squares, found = np.empty((count, searches, wanted)), np.empty((count, searches, wanted), dtype=int)
     for search in range(searches):
-        for rows in _batches(points, np.arange(count), rng) if searches > 1 else [np.arange(count)]:
+        for rows in _batches(points, rng) if searches > 1 else [np.arange(count)]:
             batch = points[rows]
             between, lengths = -2 * batch @ batch.T, np.einsum("ij,ij->i", batch, batch)
             between += lengths
@@ -161,11 +161,10 @@ def _nearest(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.sqrt(least.clip(1e-24)), which
 
 
-def _batches(points: np.ndarray, rows: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
-    """Halve the rows along the line through two of them, until they are few."""
-    if len(rows) <= _BATCH:
-        yield rows
-        return
-    first, second = points[rng.choice(rows, 2, replace=False)]
-    for half in np.array_split(rows[np.argsort(points[rows] @ (first - second))], 2):
-        yield from _batches(points, half, rng)
+def _batches(points: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    """Halve the rows along one random direction after another, until each part is small."""
+    depth, batches = int(np.ceil(np.log2(len(points) / _BATCH))), [np.arange(len(points))]
+    first, second = points[rng.integers(len(points), size=(2, depth))]
+    for places in (first - second) @ points.T:
+        batches = [half for rows in batches for half in np.array_split(rows[np.argsort(places[rows])], 2)]
+    return batches

@@ -121,6 +121,11 @@ def check_study_name(name: str) -> None:
 
 
 def _check_purpose(name: str, study: Settings) -> None:
+    if study.get("batch") and "clinical" not in study:
+        raise InputError(
+            f"In the config, studies.{name}.batch names columns of the clinical table, but there is none. "
+            "Add clinical: with the file that holds them."
+        )
     if not study["methods"] and (
         unused := [key for key in ("predict", "survival", "clinical") if key in study]
     ):

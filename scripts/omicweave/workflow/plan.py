@@ -97,7 +97,10 @@ class Plan:
         """What aligning depends on, beside its input files."""
         views = self.settings(study)["views"]
         split = [entry for entry in sorted(views) if "split_by" in views[entry]]
-        return self.settings(study, "match", *ANNOTATIONS) | {"entries": self.entries(study), "split": split}
+        return self.settings(study, "match", "batch", *ANNOTATIONS) | {
+            "entries": self.entries(study),
+            "split": split,
+        }
 
     def route_settings(self, study: str) -> Settings:
         """What one route of the comparison depends on."""

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 
 from omicweave.io.guess.counts import FEWEST_FEATURES, are_counts, are_sparse
 from omicweave.io.guess.endpoints import end_points, names_outcome, overall_columns
@@ -15,6 +16,8 @@ _ROLE_WORDS = {
     "clinical": {"clinical", "clinic", "pheno", "phenotype", "phenotypes", "covariates", "metadata"},
     "labels": {"label", "labels", "class", "classes", "subtype", "subtypes", "groups", "annotation"},
 }
+_BATCH_WORDS = {"batch", "plate", "sequencer", "machine", "instrument", "platform", "flowcell", "lane"}
+_BATCH_WORDS |= {"plex", "chip", "sentrix"}
 _MOST_ANNOTATION_COLUMNS = 30
 _VERY_NARROW = 4
 
@@ -45,6 +48,16 @@ def roles_of(grid: Grid) -> list[str]:
 def outcome_columns(grid: Grid) -> list[str]:
     """The columns that are named like outcomes."""
     return [name for name in grid.columns if names_outcome(name, bare=len(grid.columns) <= _VERY_NARROW)]
+
+
+def batch_columns(clinical: pd.DataFrame) -> list[str]:
+    """The columns that are named like batches, and hold several."""
+    return [
+        name
+        for name, column in clinical.items()
+        if _BATCH_WORDS & {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
+        and column.nunique() > 1
+    ]
 
 
 def holds_outcome(grid: Grid) -> bool:

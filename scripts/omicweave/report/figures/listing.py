@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from omicweave.report.figures import clusters, consensus, fusions, views
+from omicweave.report.answer_technical import explaining
+from omicweave.report.figures import clusters, consensus, fusions, technical, views
 from omicweave.report.figures.figure import StudyFigure
 from omicweave.report.results import Results
 from omicweave.report.wording import method_name
@@ -19,6 +20,8 @@ def study_figures(results: Results, extra: Iterable[StudyFigure] = ()) -> list[S
 
 def _of_fusion(results: Results) -> Iterator[StudyFigure]:
     yield clusters.cluster_map(results)
+    if explaining(results):
+        yield technical.technical_factors(results)
     if len(results.evidence) > 1 or "stability" in results.summary(results.lead):
         yield clusters.cluster_support(results)
     if results.labels.reindex(results.clusters(results.lead).index).notna().any(axis=None):
