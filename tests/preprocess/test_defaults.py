@@ -90,6 +90,7 @@ def test_a_prepared_table_is_never_normalised_again(counts):
     assert comparison.rv.loc["counts", "normalised"] == pytest.approx(1)
     assert comparison.rv.loc["counts", "raw"] < 0.5
     assert "raw counts" in comparison.notes[-1]
+    assert np.ptp(comparison.supplementary({"a": counts, "b": normalised}).to_numpy(), axis=0).max() < 1e-9
 
 
 def nearly_empty_views(counts):

@@ -15,7 +15,8 @@ from omicweave.geometry.base import Geometry, require_spread
 from omicweave.geometry.eigen import as_cosines
 from omicweave.geometry.from_view import geometry_of
 from omicweave.geometry.points import Blend, Points, on_axes
-from omicweave.views.kinds import View, as_view, subset
+from omicweave.preprocess.defaults import normalised
+from omicweave.views.kinds import View, subset
 
 # Eigenvalues this close, relative to the largest, share one space in which any axes would do.
 _TIED = 1e-13
@@ -217,7 +218,7 @@ class MfaComparison(Comparison):
 
     def supplementary(self, views: Mapping[str, object]) -> pd.DataFrame:
         """The group coordinates of further views of the same entities, which do not shape the axes."""
-        aligned = (subset(as_view(name, view), self.ids) for name, view in views.items())
+        aligned = (subset(normalised(name, view), self.ids) for name, view in views.items())
         rows = [self._mfa.coordinates_of(_projected(view, self._mds_axes, self._scale)) for view in aligned]
         return on_axes(np.array(rows), pd.Index(views, name="view"))
 

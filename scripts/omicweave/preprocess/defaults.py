@@ -13,7 +13,7 @@ from omicweave.preprocess.recipe import APPLIED, Recipe, holds_raw_counts
 from omicweave.preprocess.transforms import TRANSFORMS
 from omicweave.views.align import align
 from omicweave.views.factors import Factors, plate_factors
-from omicweave.views.kinds import View, ids_of
+from omicweave.views.kinds import View, as_view, ids_of
 from omicweave.views.repeats import REPEATED, note_repeats
 
 
@@ -48,6 +48,14 @@ class Inputs:
         note_repeats(views, ledger)
         opt_out = 'pass it through omicweave.prepare(table, transform="none")'
         return cls(views, recipes, factors, input_notes(ledger.to_frame(), opt_out))
+
+
+def normalised(name: str, given: Any) -> View:
+    """One view, normalised if it holds raw counts."""
+    view = as_view(name, given)
+    if isinstance(view, pd.DataFrame) and holds_raw_counts(view):
+        return Inputs.of({name: view}).views[str(name)]
+    return view
 
 
 def input_notes(ledger: pd.DataFrame, opt_out: str) -> list[str]:
