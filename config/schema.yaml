@@ -58,7 +58,12 @@ $defs:
         type: array
         uniqueItems: true
         default: [weave]
-      clusters: {type: [integer, "null"], minimum: 2, default: null}
+      clusters:
+        type: [integer, array, "null"]
+        minimum: 2
+        minItems: 1
+        items: {type: integer, minimum: 2}
+        default: null
       options:
         description: Method -> its options, whose schemas come from omicweave.fusion.registry.
         type: object

@@ -1,11 +1,16 @@
-"""Many mixtures from different starts, and the partition on which the better ones agree."""
+"""Mixtures that start from several maps of the same points, and the partition for which they vote."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtr
 
 from omicweave.cluster.linkage import cut, linkage_of_points
-from omicweave.cluster.mixture import Mixtures, k_means, normalise, one_hot, ridged_covariance, settle
+from omicweave.cluster.mixture import Mixtures, k_means, one_hot, ridged_covariance, settle
 
-STARTS = 24
+# Below this rate of errors, a wider gap between two clusters is no further merit.
+_NEGLIGIBLE_ERROR = 0.001
 
 
 def draw(size: int, most: int, rng: np.random.Generator) -> np.ndarray:
@@ -13,78 +18,67 @@ def draw(size: int, most: int, rng: np.random.Generator) -> np.ndarray:
     return np.arange(size) if size <= most else np.sort(rng.choice(size, most, replace=False))
 
 
-class Ensemble:
-    """Ward's trees of random draws of the points, from which mixtures of up to `most` clusters start.
+def rescalings(points: np.ndarray) -> list[np.ndarray]:
+    """The points as they are, half whitened and whitened: a rare cluster lies along a small axis."""
+    spreads = points.std(axis=0)
+    return [points / np.where(spreads > 0, spreads, 1) ** power for power in (0, 0.5, 1)]
 
-    Small draws give varied starts, and large ones find rare clusters. With `damp`, every other start
-    sees the large axes damped: a split along small ones is otherwise seldom reached, however likely.
-    """
+
+@dataclass(frozen=True)
+class Vote:
+    """The partition on which the mixtures agree."""
+
+    labels: np.ndarray
+    """From 0."""
+    separation: float
+    """The distance between its two closest clusters, in standard deviations within clusters."""
+    agreement: float
+    """The share of the variance in the mixtures' memberships that it explains."""
+
+
+class Ensemble:
+    """Ward's tree of each map of the points, on a draw of at most `largest`. Each starts one mixture."""
 
     def __init__(
-        self,
-        points: np.ndarray,
-        most: int,
-        rng: np.random.Generator,
-        starts: int = STARTS,
-        largest: int = 1000,
-        *,
-        damp: bool = False,
+        self, points: np.ndarray, maps: Sequence[np.ndarray], rng: np.random.Generator, largest: int = 1000
     ) -> None:
         self._points = points - points.mean(axis=0)
-        spreads = self._points.std(axis=0)
-        self._damped = self._points / np.sqrt(np.where(spreads > 0, spreads, 1))
-        largest = min(len(points), largest)
-        sizes = np.geomspace(min(4 * most, largest), largest, starts).round().astype(int)
-        self._draws = [draw(len(points), size, rng) for size in sizes]
-        self._is_damped = damp & (np.arange(starts)[::-1] % 2 == 1)  # the largest draw stays plain
-        self._trees = [
-            linkage_of_points((self._damped if damped else points)[rows])
-            for rows, damped in zip(self._draws, self._is_damped, strict=True)
-        ]
-
-    def mixtures(self, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """The memberships (starts x clusters x points) and the gain that each start leads to."""
-        labels = np.full((len(self._draws), len(self._points)), -1)
-        for own, rows, tree in zip(labels, self._draws, self._trees, strict=True):
-            own[rows] = cut(tree, count) - 1
-        for points, own in ((self._points, ~self._is_damped), (self._damped, self._is_damped)):
-            if own.any():
-                labels[own] = k_means(points, labels[own], count)[0]
-        memberships = one_hot(labels, count)
-        return memberships, settle(self._points, memberships)
+        self._total = ridged_covariance(self._points)
+        self._maps = [own - own.mean(axis=0) for own in maps]
+        self._draws = [draw(len(points), largest, rng) for _ in maps]
+        self._trees = [linkage_of_points(own[rows]) for own, rows in zip(maps, self._draws, strict=True)]
 
     def best_gain(self, count: int) -> float:
         """The highest log-likelihood per point, above that of one Gaussian."""
-        return float(self.mixtures(count)[1].max())
+        return float(settle(self._points, one_hot(self._starts(count), count)).max())
 
-    def plain_cut(self, count: int) -> np.ndarray:
-        """Labels from 0 by the largest tree, which has all clusters even where mixtures would merge some."""
-        labels = np.full((1, len(self._points)), -1)
-        labels[0, self._draws[-1]] = cut(self._trees[-1], count) - 1
-        return labels[0] if labels.min() >= 0 else k_means(self._points, labels, count)[0][0]
+    def vote(self, count: int) -> Vote:
+        """K-means on the memberships of all mixtures, each counting by the inverse of its rate of errors.
 
+        The rate is that of its two closest clusters. So one mixture that finds real gaps outvotes many that
+        slice a large cluster, and where none does, the majority decides.
+        """
+        starts = self._starts(count)
+        settle(self._points, memberships := one_hot(starts, count))
+        weights = 1 / (ndtr(-self._separations(memberships) / 2) + _NEGLIGIBLE_ERROR)
+        votes = (memberships * np.sqrt(weights)[:, None, None]).reshape(-1, len(self._points)).T
+        votes -= votes.mean(axis=0)
+        partitions, explained = k_means(votes, memberships.argmax(axis=1), count)
+        labels = partitions[explained.astype(np.float32).argmax()]
+        if len(np.unique(labels)) < count:  # mixtures merge clusters that they cannot tell apart
+            labels = max(starts, key=lambda start: len(np.unique(start)))
+        separation = self._separations(one_hot(labels[None], count))[0] * (len(np.unique(labels)) == count)
+        return Vote(labels, float(separation), float(explained.max() / ((votes**2).sum() or 1)))
 
-def consensus(points: np.ndarray, count: int, rng: np.random.Generator, exact: np.ndarray) -> np.ndarray:
-    """Labels from 0, by k-means on the memberships of all mixtures, the likelier counting for more.
+    def _starts(self, count: int) -> np.ndarray:
+        """Maps x points: the cut of each tree, improved by k-means in its map."""
+        labels = np.full((len(self._maps), len(self._points)), -1)
+        for start, own, rows, tree in zip(labels, self._maps, self._draws, self._trees, strict=True):
+            start[rows] = cut(tree, count) - 1
+            start[:] = k_means(own, start[None], count)[0][0]
+        return labels
 
-    `exact` marks the points that were measured, not estimated. An estimate can lie between two clusters
-    and hide their gap, so as many mixtures again are fitted to the exact points, which also judge all.
-    """
-    ensemble = Ensemble(points, count, rng, damp=True)
-    memberships, gains = ensemble.mixtures(count)
-    if not exact.all():
-        centred = points - points[exact].mean(axis=0)
-        judges, total = centred[exact], ridged_covariance(centred[exact])
-        fitted = Ensemble(judges, count, rng, damp=True).mixtures(count)[0]
-        more = Mixtures.fit(judges, fitted, total).log_odds(centred)
-        normalise(more)
-        memberships = np.concatenate([memberships, more])
-        gains = Mixtures.fit(judges, memberships[..., exact], total).gains(judges, total)
-    size, axes = points.shape
-    # Fitting the means to noise alone gains about this much, so smaller differences say little.
-    by_chance = count * axes / size
-    weights = np.exp((gains - gains.max()) / by_chance)
-    votes = (memberships * np.sqrt(weights)[:, None, None]).reshape(-1, size).T
-    labels, explained = k_means(votes, memberships.argmax(axis=1), count)
-    best = labels[explained.astype(np.float32).argmax()]
-    return best if len(np.unique(best)) == count else ensemble.plain_cut(count)
+    def _separations(self, memberships: np.ndarray) -> np.ndarray:
+        squares = Mixtures.fit(self._points, memberships, self._total).squared_distances()
+        first, second = np.triu_indices(memberships.shape[1], 1)
+        return np.sqrt(squares[:, first, second].min(axis=1)) if len(first) else np.zeros(len(squares))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-RIDGE = 1.5
+RIDGE = 1.0
 """Every variance is raised by this many times the mean variance, times axes over points."""
 _MOST_K_MEANS_STEPS = 20
 _MOST_STEPS = 50
@@ -70,6 +70,12 @@ class Mixtures:
         odds = along(directions, points)
         odds -= (directions * self.means).sum(axis=2, keepdims=True) / 2
         return odds
+
+    def squared_distances(self) -> np.ndarray:
+        """Mixtures x clusters x clusters: between the means, in units of the covariance within clusters."""
+        products = self.means @ np.linalg.solve(self.within, self.means.mT)
+        norms = np.einsum("ijj->ij", products)
+        return np.maximum(norms[:, :, None] + norms[:, None] - 2 * products, 0)
 
     def gains(self, points: np.ndarray, total: np.ndarray) -> np.ndarray:
         """Each mixture's log-likelihood per point, above that of one Gaussian."""

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from omicweave.cluster.eigen import TIE, leading_eigenpairs
-from omicweave.cluster.linkage import number_by_appearance
 
 # An eigenvalue's error is about the square of its residual.
 _EIGENVALUE_RESIDUAL = 1e-6
@@ -18,23 +17,23 @@ _MOST_ROTATIONS = 20
 _DECIMALS = 9
 
 
-def clusters_of_embedding(embedding: np.ndarray) -> np.ndarray:
-    """As many clusters as the embedding has axes, numbered from 1."""
-    return number_by_appearance(labels_by_rotation(embedding))
-
-
-def spectral_embedding(affinity: np.ndarray, count: int) -> np.ndarray:
-    """The leading eigenvectors of the normalised affinity, with rows scaled to unit length.
+def spectral_embeddings(affinity: np.ndarray, counts: Sequence[int]) -> list[np.ndarray]:
+    """For each count, that many leading eigenvectors of the normalised affinity, with rows of unit length.
 
     A graph in `count` or more pieces gets an axis for each of the largest, the last of which takes
     the rest. An affinity of rank below `count` gets fewer axes, since more would be arbitrary.
     """
-    values, vectors = leading_eigenpairs(_normalised(affinity, loops=True), len(affinity), count)
-    if values[-1] > 1 - TIE and (pieces := _pieces_by_size(affinity)).max() + 1 >= count:
-        return np.eye(count)[np.minimum(pieces, count - 1)]
-    vectors = vectors[:, : max(len(np.trim_zeros(np.abs(values) > TIE, "b")), 1)]
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.divide(vectors, lengths, np.zeros_like(vectors), where=lengths > TIE)
+    values, vectors = leading_eigenpairs(_normalised(affinity, loops=True), len(affinity), max(counts))
+    pieces = _pieces_by_size(affinity) if values[min(counts) - 1] > 1 - TIE else np.zeros(1, dtype=int)
+
+    def embedding(count: int) -> np.ndarray:
+        if pieces.max() + 1 >= count and values[count - 1] > 1 - TIE:
+            return np.eye(count)[np.minimum(pieces, count - 1)]
+        leading = vectors[:, : max(len(np.trim_zeros(np.abs(values[:count]) > TIE, "b")), 1)]
+        lengths = np.linalg.norm(leading, axis=1, keepdims=True)
+        return np.divide(leading, lengths, np.zeros_like(leading), where=lengths > TIE)
+
+    return [embedding(count) for count in counts]
 
 
 def weigh_cluster_counts(affinity: np.ndarray, counts: Sequence[int]) -> pd.DataFrame:

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from omicweave.cluster.ensemble import Ensemble, draw
+from omicweave.cluster.ensemble import Ensemble, draw, rescalings
 from omicweave.fusion.weave.joint_space import Reduction, rows_by_pattern
 
 ROTATIONS = 39
 _ENTITIES = 1000
-_STARTS = 4
 _FEWEST_IN_PATTERN = 10
 
 
@@ -28,7 +27,7 @@ def structure_p_value(reduction: Reduction, clusters: int, seed: int = 0) -> flo
         groups.append(np.concatenate(rare))
 
     def gain(cloud: np.ndarray) -> float:
-        return Ensemble(cloud, clusters, rng, _STARTS, largest=max(200, clusters)).best_gain(clusters)
+        return Ensemble(cloud, rescalings(cloud), rng, largest=max(200, clusters)).best_gain(clusters)
 
     observed, reached = gain(points), 0
     for rotations in range(1, ROTATIONS + 1):

@@ -1,6 +1,6 @@
 """The entry point of a fusion."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,24 +13,24 @@ from omicweave.fusion.result import Fusion, Origin
 from omicweave.preprocess.defaults import Inputs
 from omicweave.schema import check
 from omicweave.views.align import original_order
-from omicweave.views.checks import check_cluster_count
 from omicweave.views.factors import membership_factors
+from omicweave.views.checks import cluster_counts
 from omicweave.views.kinds import View, describe, ids_of
 
 _ARGUMENTS = {
     "seed": {"type": "integer", "minimum": 0},
-    "clusters": {"type": ["integer", "null"], "minimum": 1},
+    "clusters": {"type": ["integer", "array", "null"], "minimum": 1, "minItems": 1, "items": {"type": "integer", "minimum": 2}},
 }
 
 
 def fuse(
     views: Mapping[str, Any],
     method: str = DEFAULT_METHOD,
-    clusters: int | None = None,
+    clusters: int | Iterable[int] | None = None,
     seed: int = 0,
     **options: Any,
 ) -> Fusion:
-    """Find one clustering of the entities from all views.
+    """Cluster the entities from all views.
 
     Parameters
     ----------
@@ -41,7 +41,7 @@ def fuse(
     method
         "weave", "snf", "nglf", "nglf_literal", "mfa" or "umkl".
     clusters
-        How many to find; by default the number is chosen from the data.
+        How many to find: a number, or several. By default 2 to 10. The best supported one leads.
     options
         The method's own. All take `scale`, which standardises the columns of tables unless False.
 
@@ -58,12 +58,14 @@ def fuse(
     {'a': 1, 'b': 1, 'c': 1, 'd': 2, 'e': 2, 'f': 2}
     """
     method_named(method).completed(options)  # a slip here should not wait for the views to be checked
+    if isinstance(clusters, Iterable):  # such as a range or an array
+        clusters = list(clusters) if not isinstance(clusters, str) else clusters
     inputs = Inputs.of(views)
     fusion = fuse_aligned(inputs.views, method, clusters, seed, options)
     fusion.recipes, fusion.factors = inputs.recipes, inputs.factors | membership_factors(inputs.views)
     fusion.notes += inputs.notes + confounding_notes(check_factors(fusion.factors, fusion.labels))
     order = original_order(views, fusion.labels.index)
-    fusion.labels, fusion.embedding = order.restore(fusion.labels), order.restore(fusion.embedding)
+    fusion.solutions, fusion.embedding = order.restore(fusion.solutions), order.restore(fusion.embedding)
     if fusion.confidence is not None:
         fusion.confidence = order.restore(fusion.confidence)
     if fusion.similarity is not None:
@@ -74,25 +76,25 @@ def fuse(
 
 
 def fuse_aligned(
-    views: Mapping[str, View], method: str, clusters: int | None, seed: int, options: Mapping[str, Any]
+    views: Mapping[str, View], method: str, clusters: int | Sequence[int] | None, seed: int, options: Mapping[str, Any]
 ) -> Fusion:
     """Fuse views that are already checked and in order."""
     declared = method_named(method)
     options = declared.completed(options)
     check({"seed": seed, "clusters": clusters}, {"properties": _ARGUMENTS}, source="the call")
     entities = len(set().union(*map(ids_of, views.values())))
-    check_cluster_count(clusters, entities)
-    declared.require_feasible(describe(views), entities, clusters)
+    counts = cluster_counts(clusters, entities)
+    declared.require_feasible(describe(views), entities, counts)
     notes: list[str] = []
     if declared.can_use_gpu:
         options["device"], notes = working_device(options["device"])
-    fusion = declared.run(views, clusters=clusters, seed=seed, **options)
+    fusion = declared.run(views, clusters=counts, seed=seed, **options)
     fusion.options = options | fusion.options
     fusion.notes += notes
-    fusion.origin = Origin(views, options, fusion.labels)
+    fusion.origin = Origin(views, options, fusion.solutions)
     sizes = fusion.clusters
-    if len(sizes) < (clusters or 0):
-        fusion.notes.append(f"Only {len(sizes)} of the {clusters} clusters could be told apart.")
+    if len(sizes) < fusion.lead:
+        fusion.notes.append(f"Only {len(sizes)} of the {fusion.lead} clusters could be told apart.")
     if sizes["tiny"].any():
         tiny = some(sizes.index[sizes["tiny"]], 10, quote=False)
         fusion.notes.append(f"These clusters are tiny, and may be outliers rather than subtypes: {tiny}.")

@@ -4,7 +4,7 @@ The Snakefile and the report read every declaration. So a declaring module impor
 `run`, and this one imports no method: editing a method then reruns only that method's jobs.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -51,7 +51,9 @@ class Method:
     memory: Callable[[pd.DataFrame, int], float]
     """The bytes that it needs for views (as `describe` lists them) of this many entities."""
     run: Callable[..., Any]
-    """Takes aligned views, and `clusters`, `seed` and every option by name; returns a `Fusion`."""
+    """Takes aligned views, and by name `clusters` (rising numbers, or None), `seed` and every option.
+
+    It returns a `Fusion`."""
     most_clusters: int | None = None
     most_subsamples: int | None = None
     """For the stability of a study's clusters, if the method is slow."""
@@ -80,11 +82,11 @@ class Method:
         """Whether these options need a GPU. ``device: auto`` does not: it only uses one that is there."""
         return self.can_use_gpu and options.get("device", "auto").startswith("cuda")
 
-    def require_feasible(self, views: pd.DataFrame, entities: int, clusters: int | None) -> None:
+    def require_feasible(self, views: pd.DataFrame, entities: int, clusters: Sequence[int] | None) -> None:
         """Refuse more clusters than the method finds, or views (as described) too large for the memory."""
-        if clusters and self.most_clusters and clusters > self.most_clusters:
+        if clusters and self.most_clusters and max(clusters) > self.most_clusters:
             raise InputError(
-                f"{self.name} finds at most {self.most_clusters} clusters, not {clusters:,}. "
+                f"{self.name} finds at most {self.most_clusters} clusters, not {max(clusters):,}. "
                 "Use the method mfa."
             )
         needed, least = self.memory(views, entities), base_memory(views, entities)

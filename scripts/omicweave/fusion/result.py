@@ -1,12 +1,14 @@
 """What every fusion method returns."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from omicweave.cluster.linkage import number_by_appearance
 from omicweave.errors import InputError
 from omicweave.fusion.fit import Fit
 from omicweave.preprocess.recipe import Recipe
@@ -16,7 +18,7 @@ from omicweave.views.kinds import View
 
 # A cluster is tiny below this many members, unless the clusters are small on average too.
 _TINY = 5
-_MOST_WEIGHED = 10
+MOST_BY_DEFAULT = 10
 
 
 @dataclass(frozen=True)
@@ -25,13 +27,13 @@ class Origin:
 
     views: Mapping[str, View]
     options: Mapping[str, Any]
-    labels: pd.Series
+    solutions: pd.DataFrame
     """By the views' own IDs, in their order."""
 
 
 @dataclass(repr=False, eq=False)
 class Fusion:
-    """One clustering of the entities from all views.
+    """The clusterings of the entities from all views, one of which leads.
 
     Examples
     --------
@@ -43,8 +45,10 @@ class Fusion:
     """
 
     method: str
-    labels: pd.Series
-    """Entity -> cluster, numbered from 1. Entities that the method had to leave out are absent."""
+    solutions: pd.DataFrame
+    """Entities x numbers of clusters: the cluster, from 1. Entities that the method left out are absent."""
+    lead: int
+    """The number of clusters that was given, or the best supported. All other fields are of this one."""
     embedding: pd.DataFrame
     """Entities x axes: the coordinates in which the clusters were found."""
     similarity: pd.DataFrame | None = None
@@ -69,6 +73,11 @@ class Fusion:
     """The technical factors that `fuse` saw in the views, for `omicweave.technical_checks`."""
 
     @property
+    def labels(self) -> pd.Series:
+        """Entity -> cluster, in the leading solution."""
+        return self.solutions[self.lead].rename("cluster")
+
+    @property
     def clusters(self) -> pd.DataFrame:
         """Each cluster's ``size``, and whether it is so ``tiny`` that it may be mere outliers."""
         sizes = self.labels.value_counts().sort_index().rename_axis("cluster")
@@ -80,7 +89,7 @@ class Fusion:
         if self.learnt is None:
             origin = self.require_origin()
             scale = origin.options.get("scale", True)
-            self.learnt = Fit.imitating(self.method, origin.views, origin.labels, scale=scale)
+            self.learnt = Fit.imitating(self.method, origin.views, origin.solutions[self.lead], scale=scale)
         if self.recipes and not self.learnt.recipes:
             self.learnt = replace(self.learnt, recipes=self.recipes)
         return self.learnt
@@ -104,9 +113,19 @@ class Fusion:
         return f"Fusion({self.method}: {len(self.labels):,} entities in clusters of {sizes})"
 
 
-def most_clusters(entities: int) -> int:
-    """The largest number of clusters that is weighed for this many entities when none is given."""
-    return min(_MOST_WEIGHED, max(entities // 2, 2))
+def usual_counts(entities: int) -> Sequence[int]:
+    """The numbers of clusters that are tried for this many entities when none is given."""
+    return range(2, min(MOST_BY_DEFAULT, max(entities // 2, 2)) + 1)
+
+
+def best_count(evidence: pd.DataFrame) -> int:
+    """The number of ``clusters`` with the highest ``score``."""
+    return int(evidence["clusters"][evidence["score"].idxmax()])
+
+
+def solution_table(partitions: Mapping[int, np.ndarray], ids: pd.Index) -> pd.DataFrame:
+    """The partition for each number of clusters, numbered from 1 in order of appearance."""
+    return pd.DataFrame({count: number_by_appearance(labels) for count, labels in partitions.items()}, ids)
 
 
 def partial_notes(views: Mapping[str, View], treatment: str) -> list[str]:

@@ -11,9 +11,9 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import bdtr
 
-from omicweave.cluster.spectral import clusters_of_embedding, spectral_embedding, weigh_cluster_counts
+from omicweave.cluster.spectral import labels_by_rotation, spectral_embeddings, weigh_cluster_counts
 from omicweave.errors import InputError
-from omicweave.fusion.result import Fusion, most_clusters
+from omicweave.fusion.result import Fusion, best_count, solution_table, usual_counts
 from omicweave.geometry.points import on_axes
 from omicweave.views.kinds import View, ids_of
 from omicweave.views.order import positions, union_of
@@ -33,10 +33,10 @@ _TIE = 1e-10
 _ROWS_AT_ONCE = 256
 
 
-def graph_nodes(views: Mapping[str, View], clusters: int | None) -> tuple[pd.Index, list[np.ndarray]]:
+def graph_nodes(views: Mapping[str, View], clusters: Sequence[int] | None) -> tuple[pd.Index, list[np.ndarray]]:
     """The entities of any view in natural order, and the places among them of each view's own."""
     ids = union_of(map(ids_of, views.values()))
-    if len(ids) < (fewest := 3 if clusters is None else max(clusters, 2)):
+    if len(ids) < (fewest := 3 if clusters is None else max(*clusters, 2)):
         raise InputError(
             f"The views hold {len(ids)} entities, and these clusters need at least {fewest}. "
             "Ask for fewer clusters, or add entities."
@@ -44,17 +44,14 @@ def graph_nodes(views: Mapping[str, View], clusters: int | None) -> tuple[pd.Ind
     return ids, [positions(ids, ids_of(view)) for view in views.values()]
 
 
-def choose_clusters(affinity: np.ndarray) -> tuple[int, pd.DataFrame]:
-    """The number of clusters with the largest eigengap, and the evidence."""
-    evidence = weigh_cluster_counts(affinity, range(2, most_clusters(len(affinity)) + 1))
-    return int(evidence["clusters"][evidence["score"].idxmax()]), evidence
-
-
-def fusion_of_graph(method: str, affinity: np.ndarray, ids: pd.Index, clusters: int) -> Fusion:
-    """Cluster the graph spectrally."""
-    embedding = spectral_embedding(affinity, clusters)
-    labels = pd.Series(clusters_of_embedding(embedding), ids, name="cluster")
-    return Fusion(method, labels, on_axes(embedding, ids))
+def fusion_of_graph(method: str, affinity: np.ndarray, ids: pd.Index, clusters: Sequence[int] | None) -> Fusion:
+    """Cluster the graph spectrally. Of several numbers of clusters, that with the largest eigengap leads."""
+    counts = clusters or usual_counts(len(ids))
+    evidence = None if len(clusters or ()) == 1 else weigh_cluster_counts(affinity, counts)
+    lead = counts[0] if evidence is None else best_count(evidence)
+    embeddings = dict(zip(counts, spectral_embeddings(affinity, counts), strict=True))
+    solutions = solution_table({count: labels_by_rotation(own) for count, own in embeddings.items()}, ids)
+    return Fusion(method, solutions, lead, on_axes(embeddings[lead], ids), evidence=evidence)
 
 
 def imputation_weights(view: int, places: Sequence[np.ndarray], likeness: Likeness) -> sparse.csr_array:

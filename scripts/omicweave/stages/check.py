@@ -8,7 +8,7 @@ import pandas as pd
 from omicweave.comparison.cost import comparison_memory, require_comparable
 from omicweave.comparison.routes import ROUTES
 from omicweave.fusion.registry import METHODS, SINGLE_VIEWS, base_memory, method_named
-from omicweave.views.checks import check_cluster_count
+from omicweave.views.checks import cluster_counts
 
 # Figures draw a bounded sample of a large study.
 _MOST_FOR_FIGURES = 3e9
@@ -19,8 +19,8 @@ def check_analyses(settings: Mapping[str, Any], views: pd.DataFrame, members: pd
     for route in settings["compare"]["routes"]:
         require_comparable(route, views, _shared(members))
     for method in settings["methods"]:
-        check_cluster_count(settings["clusters"], len(members))
-        method_named(method).require_feasible(views, len(members), settings["clusters"])
+        counts = cluster_counts(settings["clusters"], len(members))
+        method_named(method).require_feasible(views, len(members), counts)
 
 
 def step_sizes(views: pd.DataFrame, members: pd.DataFrame) -> pd.DataFrame:

@@ -148,10 +148,15 @@ def _same(first: View, second: View) -> bool:
     return np.array_equal(_values(first), _values(second), equal_nan=True)
 
 
-def check_cluster_count(clusters: int | None, entities: int) -> None:
-    """Refuse a number of clusters that this many entities cannot form."""
-    if clusters is not None and not 1 <= clusters <= entities:
+def cluster_counts(clusters: int | Iterable[int] | None, entities: int) -> list[int] | None:
+    """The numbers of clusters that are asked for, in rising order, if this many entities can form them."""
+    if clusters is None:
+        return None
+    counts = sorted(set(map(int, clusters if isinstance(clusters, Iterable) else [clusters])))
+    # To weigh a number against others takes one entity to spare.
+    if counts[-1] > (most := entities - (len(counts) > 1)):
         raise InputError(
-            f"{entities:,} entities cannot form {clusters:,} clusters. Set clusters between 2 and "
-            f"{entities:,}, or leave it out to have it chosen from the data."
+            f"{entities:,} entities cannot form {counts[-1]:,} clusters. Set clusters between 2 and "
+            f"{most:,}, or leave it out to have it chosen from the data."
         )
+    return counts

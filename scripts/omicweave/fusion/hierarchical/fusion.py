@@ -1,6 +1,6 @@
 """Ward's tree of the entities that are in every view, cut into clusters."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from omicweave.comparison.consensus import Consensus
 from omicweave.comparison.kernels import combined_kernel, kernel_weights, scaled_kernel
 from omicweave.comparison.mfa import Mfa
 from omicweave.errors import InputError, some
-from omicweave.fusion.result import Fusion, most_clusters
+from omicweave.fusion.result import Fusion, best_count, solution_table, usual_counts
 from omicweave.geometry.base import Geometry, require_spread
 from omicweave.geometry.eigen import double_centre, positive_eigenpairs
 from omicweave.geometry.from_view import geometry_of
@@ -23,7 +23,7 @@ _EMBEDDING_AXES = 10
 
 
 def mfa(
-    views: Mapping[str, View], *, clusters: int | None, seed: int, axes: int | None, scale: bool
+    views: Mapping[str, View], *, clusters: Sequence[int] | None, seed: int, axes: int | None, scale: bool
 ) -> Fusion:
     """Cut Ward's tree of the entities on `axes` axes (all by default) of a multiple factor analysis."""
     ids, geometries, notes = _shared(views, clusters, "mfa", scale)
@@ -33,7 +33,7 @@ def mfa(
     return _cut("mfa", analysis.consensus(ids), clusters, notes)
 
 
-def umkl(views: Mapping[str, View], *, clusters: int | None, seed: int, weights: str, scale: bool) -> Fusion:
+def umkl(views: Mapping[str, View], *, clusters: Sequence[int] | None, seed: int, weights: str, scale: bool) -> Fusion:
     """Cut Ward's tree of the views' combined kernel; `weights` is a method of `kernel_weights`."""
     ids, geometries, notes = _shared(views, clusters, "umkl", scale)
     require_spread(geometries)
@@ -46,11 +46,11 @@ def umkl(views: Mapping[str, View], *, clusters: int | None, seed: int, weights:
 
 
 def _shared(
-    views: Mapping[str, View], clusters: int | None, method: str, scale: bool
+    views: Mapping[str, View], clusters: Sequence[int] | None, method: str, scale: bool
 ) -> tuple[pd.Index, dict[str, Geometry], list[str]]:
     """The entities that are in every view, the views' geometries of them, and a note on the others."""
     (ids, others), notes = shared_entities(views), []
-    if len(ids) < (fewest := max(clusters or 0, 3)):
+    if len(ids) < (fewest := max([*(clusters or ()), 3])):
         raise InputError(
             f"{method} uses only the entities that are in every view. There are {len(ids)}, and it needs "
             f"{fewest}. Use weave or snf, which use them all."
@@ -62,25 +62,22 @@ def _shared(
     return ids, {name: geometry_of(subset(view, ids), scale=scale) for name, view in views.items()}, notes
 
 
-def _cut(method: str, consensus: Consensus, clusters: int | None, notes: list[str]) -> Fusion:
-    linkage, evidence = consensus.tree.linkage, None
-    if clusters is None:
-        evidence = _weigh_counts(linkage)
-        clusters = int(evidence["clusters"][evidence["score"].idxmax()])
+def _cut(method: str, consensus: Consensus, clusters: Sequence[int] | None, notes: list[str]) -> Fusion:
+    linkage, counts = consensus.tree.linkage, clusters or usual_counts(len(consensus.ids))
+    evidence = None if len(clusters or ()) == 1 else _weigh_counts(linkage, np.array(counts))
+    lead = counts[0] if evidence is None else best_count(evidence)
     points = consensus.matrix
     if consensus.is_gram:
         values, vectors = positive_eigenpairs(double_centre(points), _EMBEDDING_AXES)
         points = vectors * np.sqrt(values)
-    labels = pd.Series(cut(linkage, clusters), consensus.ids, name="cluster")
-    return Fusion(
-        method, labels, on_axes(points[:, :_EMBEDDING_AXES], consensus.ids), evidence=evidence, notes=notes
-    )
+    solutions = solution_table({count: cut(linkage, count) for count in counts}, consensus.ids)
+    embedding = on_axes(points[:, :_EMBEDDING_AXES], consensus.ids)
+    return Fusion(method, solutions, lead, embedding, evidence=evidence, notes=notes)
 
 
-def _weigh_counts(linkage: np.ndarray) -> pd.DataFrame:
+def _weigh_counts(linkage: np.ndarray, counts: np.ndarray) -> pd.DataFrame:
     """The Calinski-Harabasz index of each cut, from Ward's heights, whose squares add up to the inertia."""
     size, inertia = len(linkage) + 1, linkage[::-1, 2] ** 2
-    counts = np.arange(2, most_clusters(size) + 1)
     between = np.cumsum(inertia)[counts - 2] / inertia.sum()
     scores = between / np.maximum(1 - between, 1e-9) * (size - counts) / (counts - 1)
     return pd.DataFrame({"clusters": counts, "score": scores})

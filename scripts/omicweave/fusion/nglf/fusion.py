@@ -22,8 +22,8 @@ from omicweave.fusion.nglf.training import (
     points_on_sphere,
     starting_mixtures,
 )
-from omicweave.fusion.result import Fusion, most_clusters, partial_notes
-from omicweave.fusion.similarity_graph import IMPUTATION_NOTE, choose_clusters, fusion_of_graph, graph_nodes
+from omicweave.fusion.result import Fusion, partial_notes, usual_counts
+from omicweave.fusion.similarity_graph import IMPUTATION_NOTE, fusion_of_graph, graph_nodes
 from omicweave.fusion.threads import Spread, spreading
 from omicweave.geometry.from_view import geometry_of
 from omicweave.geometry.points import Points
@@ -64,7 +64,7 @@ def _of_view(given: object, view: str) -> Any:
     return given.get(view) if isinstance(given, Mapping) else given
 
 
-def nglf(views: Mapping[str, View], clusters: int | None, settings: Settings) -> Fusion:
+def nglf(views: Mapping[str, View], clusters: Sequence[int] | None, settings: Settings) -> Fusion:
     """Fuse the views by either form of NGL-F."""
     for option, given in (("centroids", settings.centroids), ("layers", settings.layers)):
         if isinstance(given, Mapping) and (unknown := sorted(set(given) - set(views), key=str)):
@@ -77,16 +77,16 @@ def nglf(views: Mapping[str, View], clusters: int | None, settings: Settings) ->
         return {name: settings.widths(name, len(ids_of(view)), count) for name, view in views.items()}
 
     graph_of = literal_graph if settings.is_literal else graded_graph
-    # Without a number of clusters, a first training is sized for the most, and its graph chooses.
-    widths, evidence = widths_for(clusters or most_clusters(len(ids))), None
+    # One training is sized for the most clusters and gives every solution. The leading one then gets its own.
+    widths = widths_for(max(clusters or usual_counts(len(ids))))
     competitions = _train_views(views, widths, settings)
-    if clusters is None:
-        clusters, evidence = choose_clusters(graph_of(competitions, places))
-        if widths_for(clusters) != widths:
-            competitions = _train_views(views, widths_for(clusters), settings)
     fusion = fusion_of_graph(settings.method, graph_of(competitions, places), ids, clusters)
+    if widths_for(fusion.lead) != widths:
+        competitions = _train_views(views, widths_for(fusion.lead), settings)
+        own = fusion_of_graph(settings.method, graph_of(competitions, places), ids, [fusion.lead])
+        fusion.solutions[fusion.lead], fusion.embedding = own.labels, own.embedding
     fusion.similarity = pd.DataFrame(sample_graph(competitions, places), ids, ids, copy=False)
-    fusion.evidence, fusion.tables = evidence, tables_of(competitions, views)
+    fusion.tables = tables_of(competitions, views)
     treatment = "Each pair is judged by the views that hold both." if settings.is_literal else IMPUTATION_NOTE
     fusion.notes += partial_notes(views, treatment)
     if not settings.is_literal and any(each.features > AXES for each in competitions):

@@ -1,5 +1,6 @@
 """The declarations of NGL-F: trained so that every term of its loss has an effect, and as published."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,7 +15,7 @@ _COUNT = {"type": "integer", "minimum": 1}
 _RATE = {"type": "number", "exclusiveMinimum": 0}
 
 
-def _run(views: Any, *, clusters: int | None, **settings: Any) -> Any:
+def _run(views: Any, *, clusters: Sequence[int] | None, **settings: Any) -> Any:
     from omicweave.fusion.nglf.fusion import Settings, nglf
 
     return nglf(views, clusters, Settings(**settings))

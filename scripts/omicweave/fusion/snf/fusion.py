@@ -1,12 +1,12 @@
 """Fuse the views' neighbourhood graphs by diffusion, and cluster the result spectrally."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from omicweave.fusion.result import Fusion, partial_notes
-from omicweave.fusion.similarity_graph import IMPUTATION_NOTE, choose_clusters, fusion_of_graph, graph_nodes
+from omicweave.fusion.similarity_graph import IMPUTATION_NOTE, fusion_of_graph, graph_nodes
 from omicweave.fusion.snf.diffusion import fuse_affinities
 from omicweave.geometry.from_view import geometry_of
 from omicweave.views.kinds import View
@@ -16,7 +16,7 @@ _ROWS_AT_ONCE = 32
 
 
 def snf(
-    views: Mapping[str, View], clusters: int | None, neighbours: int, sigma: float, steps: int, scale: bool
+    views: Mapping[str, View], clusters: Sequence[int] | None, neighbours: int, sigma: float, steps: int, scale: bool
 ) -> Fusion:
     """`neighbours`, `sigma` and `steps` are SNFtool's K, σ and t."""
     ids, places = graph_nodes(views, clusters)
@@ -29,9 +29,8 @@ def snf(
         for view in views.values()
     )
     fused = fuse_affinities(affinities, places, neighbours, steps)
-    clusters, evidence = choose_clusters(fused) if clusters is None else (clusters, None)
     fusion = fusion_of_graph("snf", fused, ids, clusters)
-    fusion.similarity, fusion.evidence = pd.DataFrame(fused, ids, ids, copy=False), evidence
+    fusion.similarity = pd.DataFrame(fused, ids, ids, copy=False)
     fusion.notes, fusion.options = notes, {"neighbours": neighbours}
     return fusion
 

@@ -1,13 +1,13 @@
 """The joint space of the weighted views, in which an entity has a place even if some views lack it."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from omicweave.errors import InputError
-from omicweave.fusion.weave.view_axes import Reduced, ViewAxes, reduce_view
+from omicweave.fusion.weave.view_axes import Reduced, ViewAxes, reduce_view, signal
 from omicweave.geometry.eigen import positive_eigenpairs
 from omicweave.views.align import membership
 from omicweave.views.kinds import View, ids_of
@@ -18,7 +18,7 @@ JOINT_AXES_PER_ROOT = 1.5
 MOST_JOINT_AXES = 40
 _VIEW_AXES_IN_ALL = 1500
 # In few dimensions the distance from the centre tells clusters apart, and must be kept.
-_EVENED_ABOVE = 10
+EVENED_ABOVE = 10
 _FILLING_ROUNDS = 4
 
 # A view that no other bears out, but that is not noise, may still hold something of its own.
@@ -46,6 +46,17 @@ class Scores:
         for view, rows in enumerate(self.rows):
             present[rows, view] = True
         return present
+
+    def of(self, chosen: np.ndarray) -> "Scores":
+        """The scores of the entities at these positions."""
+        place = np.full(self.size, -1)
+        place[chosen] = np.arange(len(chosen))
+        kept = [place[rows] >= 0 for rows in self.rows]
+        return Scores(
+            [scores[own] for scores, own in zip(self.by_view, kept, strict=True)],
+            [place[rows[own]] for rows, own in zip(self.rows, kept, strict=True)],
+            len(chosen),
+        )
 
     def side_by_side(self, lengths: np.ndarray) -> np.ndarray:
         """All scores in one matrix, NaN where absent, each row of a view drawn towards its length.
@@ -114,6 +125,8 @@ class Reduction:
     ids: pd.Index
     views: dict[str, Reduced]
     scores: Scores
+    signal: Callable[[str], float]
+    """Of a view, by name. It is costly, and needed only for a view that no other bears out."""
 
     @classmethod
     def of(cls, views: Mapping[str, View], *, scale: bool) -> "Reduction":
@@ -124,7 +137,16 @@ class Reduction:
         if not (reduced := {name: view for name, view in reduced.items() if view.scores.size}):
             raise InputError("No view tells any two entities apart. Check that the right files were given.")
         rows = [positions(ids, ids_of(views[name])) for name in reduced]
-        return cls(ids, reduced, Scores([view.scores for view in reduced.values()], rows, len(ids)))
+        scores = Scores([view.scores for view in reduced.values()], rows, len(ids))
+        return cls(ids, reduced, scores, lambda name: signal(views[name], scale=scale))
+
+    def blurred(self, rng: np.random.Generator) -> "Reduction":
+        """With so much noise on discrete features that none alone, such as sex or one mutation, has a gap."""
+        by_view = [
+            view.scores + rng.standard_normal((len(view.scores), len(view.blur))) @ view.blur
+            for view in self.views.values()
+        ]
+        return replace(self, scores=replace(self.scores, by_view=by_view))
 
     @property
     def axes(self) -> dict[str, ViewAxes]:
@@ -136,16 +158,14 @@ class Reduction:
         by_view, present = self.scores.by_view, self.scores.present
         widths = np.array([scores.shape[1] for scores in by_view])
         lengths = np.sqrt([(scores**2).sum(axis=1).mean() for scores in by_view])
-        lengths *= even & (widths > _EVENED_ABOVE)
+        lengths *= even & (widths > EVENED_ABOVE)
         joined = self.scores.side_by_side(lengths)
         absent, centres = np.isnan(joined), np.nanmean(joined, axis=0)
         joined -= centres
         joined[absent] = 0
         inertias = np.add.reduceat((joined**2).sum(axis=0), np.cumsum(widths) - widths) / present.sum(axis=0)
         joined /= np.repeat(np.sqrt(inertias), widths)
-        weights = _view_weights(
-            joined, present, widths, np.array([view.signal for view in self.views.values()])
-        )
+        weights = self._weights(_agreement(joined, present, widths).sum(axis=1))
         joined *= np.repeat(np.sqrt(weights), widths)
         factors = np.repeat(np.sqrt(weights / inertias), widths)
 
@@ -164,32 +184,25 @@ class Reduction:
             filled = np.where(absent, points @ loadings.T, joined)
         return space, points
 
-
-def _view_weights(
-    scores: np.ndarray, present: np.ndarray, widths: np.ndarray, signals: np.ndarray
-) -> np.ndarray:
-    """A weight for each view, summing to 1.
-
-    Parameters
-    ----------
-    scores
-        The views' centred scores side by side, with zeros where a view lacks an entity.
-    present
-        Entities x views.
-    widths
-        How many columns each view has.
-    signals
-        How far each view stands out from noise, from 0 to 1; NaN if it is too narrow to tell.
-    """
-    agreement = _agreement(scores, present, widths).sum(axis=1)
-    # A mixture would split on a lone column such as sex at any weight, so it is a last resort.
-    signals = np.nan_to_num(signals, nan=0.0 if agreement.any() or (signals > 0).any() else 1.0)
-    weights = np.maximum((agreement / (agreement.max() or 1)) ** SHARPNESS, UNCONFIRMED * signals)
-    return weights / weights.sum() if weights.any() else np.full(len(widths), 1 / len(widths))
+    def _weights(self, agreement: np.ndarray) -> np.ndarray:
+        """A weight for each view, from its agreement with the others. They sum to 1."""
+        if len(agreement) == 1:
+            return np.ones(1)
+        weights = (agreement / (agreement.max() or 1)) ** SHARPNESS
+        signals = np.array(
+            [self.signal(name) if weight < UNCONFIRMED else 0 for name, weight in zip(self.views, weights, strict=True)]
+        )
+        # A table too narrow to judge, such as sex alone, is a last resort.
+        signals = np.nan_to_num(signals, nan=0.0 if agreement.any() or (signals > 0).any() else 1.0)
+        weights = np.maximum(weights, UNCONFIRMED * signals)
+        return weights / weights.sum() if weights.any() else np.full(len(weights), 1 / len(weights))
 
 
 def _agreement(scores: np.ndarray, present: np.ndarray, widths: np.ndarray) -> np.ndarray:
-    """Views x views: the RV coefficient on shared entities, less its value by chance."""
+    """Views x views: the RV coefficient on shared entities, less its value by chance.
+
+    `scores` has the views side by side, centred, with zeros where a view lacks an entity.
+    """
     starts = np.cumsum(widths) - widths
     products = scores.T @ scores
     squares = np.add.reduceat(np.add.reduceat(products**2, starts), starts, axis=1)

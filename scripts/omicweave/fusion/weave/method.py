@@ -14,9 +14,9 @@ def _run(views: Any, **settings: Any) -> Any:
 WEAVE = Method(
     name="weave",
     title="weave",
-    description="weave, which weighs each view by its agreement with the others and takes a consensus of "
-    "Gaussian mixtures in their joint space",
-    criterion="penalised log-likelihood per entity",
+    description="weave, in which nearest-neighbour graphs of the weighted views propose partitions, Gaussian "
+    "mixtures in the views' joint space refine them, and the results vote",
+    criterion="silhouette in the neighbour maps",
     options={"scale": SCALE},
     memory=base_memory,
     run=_run,

@@ -17,6 +17,14 @@ CLIP = 3.0
 FEW_ENTITIES = 10
 """Up to this many entities, real patterns often do not stand out from noise."""
 
+WIDE = 50
+"""A table of this many numeric columns is taken for one assay, whose features share a unit."""
+FEATURE_WEIGHTS = (0.25, 3.0)
+"""There a feature counts by its standard deviation over the median one, within these bounds,"""
+LEVEL_WEIGHT = 0.3
+"""and a sample's overall level, which mostly shows its amount or quality, counts this much."""
+
+_MOST_DISCRETE_VALUES = 10
 _DIRECT_UP_TO = 1500
 _POWER_STEPS = 4
 _EDGE = 0.99
@@ -97,32 +105,81 @@ class Reduced:
 
     axes: ViewAxes
     scores: np.ndarray
-    signal: float
-    """The share of the first axis's variance that noise cannot explain.
-
-    1 if it is taken on trust, and NaN for a table too narrow to show any.
-    """
+    blur: np.ndarray
+    """Turns standard normal rows into the noise that smooths the steps of discrete features; may be empty."""
 
 
 def reduce_view(view: View, most: int, *, scale: bool) -> Reduced:
     """At most `most` principal axes of a view of any kind; none if its entities coincide."""
     if not isinstance(view, pd.DataFrame):
         scores = geometry_of(view).factor(most)
-        return Reduced(AnchoredAxes(view.ids.to_numpy(dtype=str), scores), scores, signal=1.0)
-    encoding, limit = Encoding.fit(view, scale=scale), np.array(CLIP if scale else np.inf)
-    values = _clipped(encoding, view, limit)
-    centre = values.mean(axis=0)
-    values -= centre
-    loadings = _principal_axes(values, most)
-    scores = values @ loadings
-    squares = _mean_squares(values)
+        return Reduced(AnchoredAxes(view.ids.to_numpy(dtype=str), scores), scores, scores[:0])
+    encoding, limit, centre, values = _standardised(view, scale)
+    squares, steps = _mean_squares(values), _steps(values)
+    weights, level = np.ones(values.shape[1]), np.zeros(values.shape[1])
+    if scale and np.count_nonzero(encoding.factors[: len(encoding.numeric)]) >= WIDE:
+        weights, level = _emphasis(encoding)
+        values *= weights
+        for block in np.array_split(values, -(-len(values) // 1000)):  # in place, as the table may be large
+            block -= np.outer(block @ level, level)
+    directions = _principal_axes(values, most)
+    loadings = weights[:, None] * (directions - np.outer(level, level @ directions))
     axes = TableAxes(
         encoding, limit, loadings, centre, squares.mean(), np.quantile(squares, _EDGE, method="higher")
     )
+    # Noise of half a step closes the gap between two values. A feature needs it as far as it shapes the axes.
+    noise = (steps / 2 * np.linalg.norm(directions, axis=1))[:, None] * loadings
+    return Reduced(axes, values @ directions, np.linalg.qr(noise[steps > 0], mode="r"))
+
+
+def signal(view: View, *, scale: bool) -> float:
+    """The share of a view's first axis that noise cannot explain.
+
+    1 if it is taken on trust, and NaN for a table too narrow to show any. Independent columns reach the
+    Marchenko-Pastur edge, and seldom three Tracy-Widom scales more.
+    """
+    if not isinstance(view, pd.DataFrame):
+        return 1.0
+    encoding, _, _, values = _standardised(view, scale)
     varies = encoding.factors != 0
     if len(np.unique(np.concatenate([encoding.numeric, encoding.variables])[varies])) < _FEWEST_TO_JUDGE:
-        return Reduced(axes, scores, signal=np.nan)
-    return Reduced(axes, scores, _signal(scores, squares.sum() * values.shape[1], int(varies.sum())))
+        return np.nan
+    if len(values) <= FEW_ENTITIES:
+        return 1.0
+    # Cutting off shrinks a rare mutation more than a common one, and the edge holds for equal variances.
+    values /= np.where(varies, np.sqrt(_mean_squares(values.T)), 1)
+    sides = np.sqrt([len(values) - 1, varies.sum()])
+    edge = sides.sum() ** 2 + 3 * sides.sum() * (1 / sides).sum() ** (1 / 3)
+    return float(max(1 - edge / ((values @ _principal_axes(values, 1)) ** 2).sum(), 0))
+
+
+def _standardised(table: pd.DataFrame, scale: bool) -> tuple[Encoding, np.ndarray, np.ndarray, np.ndarray]:
+    """A table's encoding, the limit of its values, their centre, and the centred values."""
+    encoding, limit = Encoding.fit(table, scale=scale), np.array(CLIP if scale else np.inf)
+    values = _clipped(encoding, table, limit)
+    centre = values.mean(axis=0)
+    values -= centre
+    return encoding, limit, centre, values
+
+
+def _emphasis(encoding: Encoding) -> tuple[np.ndarray, np.ndarray]:
+    """The weight of each standardised column, and the vector v for which I - vv' damps the overall level."""
+    numeric = np.flatnonzero(encoding.factors[: len(encoding.numeric)])
+    weights, level = np.ones(len(encoding.factors)), np.zeros(len(encoding.factors))
+    spreads = 1 / encoding.factors[numeric]
+    weights[numeric] = level[numeric] = np.clip(spreads / np.median(spreads), *FEATURE_WEIGHTS)
+    return weights, level * np.sqrt((1 - LEVEL_WEIGHT) / (level @ level))
+
+
+def _steps(values: np.ndarray) -> np.ndarray:
+    """The widest jump between neighbouring values of each column that takes only a few; 0 for the others."""
+    steps, columns = np.zeros(values.shape[1]), np.arange(values.shape[1])
+    for most_rows in (50, 2000):  # a few rows already rule out most columns
+        jumps = np.diff(np.sort(values[:: -(-len(values) // most_rows), columns], axis=0), axis=0)
+        few = np.count_nonzero(jumps, axis=0) < min(_MOST_DISCRETE_VALUES, len(values) / 4)
+        columns = columns[few]
+    steps[columns] = jumps[:, few].max(axis=0, initial=0)
+    return steps
 
 
 def _mean_squares(values: np.ndarray) -> np.ndarray:
@@ -145,13 +202,3 @@ def _principal_axes(values: np.ndarray, most: int) -> np.ndarray:
         return positive_eigenpairs(values.T @ values, most)[1]
     eigenvalues, vectors = positive_eigenpairs(values @ values.T, most)
     return values.T @ (vectors / np.sqrt(eigenvalues))
-
-
-def _signal(scores: np.ndarray, sum_of_squares: float, columns: int) -> float:
-    """Independent columns reach the Marchenko-Pastur edge, and seldom three Tracy-Widom scales more."""
-    if len(scores) <= FEW_ENTITIES:
-        return 1.0
-    sides = np.sqrt([len(scores) - 1, columns])
-    edge = sides.sum() ** 2 + 3 * sides.sum() * (1 / sides).sum() ** (1 / 3)
-    noise_variance = sum_of_squares / sides.prod() ** 2
-    return float(max(1 - edge * noise_variance / (scores[:, 0] @ scores[:, 0]), 0))

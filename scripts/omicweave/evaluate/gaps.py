@@ -1,0 +1,102 @@
+"""Whether a gap parts two neighbouring clusters, judged on entities that did not choose the direction.
+
+Any clustering of one cloud looks parted along the direction that it chose. So each subsample's clusters give
+the direction, and only the entities that it left out are placed along it.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtr
+
+from omicweave.cluster.mixture import Mixtures, one_hot, ridged_covariance
+
+COLUMNS = ["first", "second", "entities", "valley", "p_value", "parted"]
+DEEP_VALLEY = 0.5
+"""At a gap, the density falls below this share of the lower peak."""
+
+_LEVEL = 0.05
+# With the clusters' centres at 0 and 1. A valley lies nearer to the smaller or tighter cluster.
+_VALLEYS = np.array([(0.2, 0.8), (0.35, 0.65), (0.2, 0.5), (0.5, 0.8)])
+_PEAK_WIDTH = 0.4
+# The valleys overlap and both peaks must stand out, so doubling pays for trying four (see the tests).
+_TRIES = 2
+_FEWEST_TO_DENY = 10
+_SAME_CLUSTER = 0.5
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """A clustering of some of the points, made without the others."""
+
+    rows: np.ndarray
+    labels: np.ndarray
+    jaccard: np.ndarray
+    """The original clusters x its own."""
+
+
+def gaps_between(
+    points: np.ndarray, labels: np.ndarray, repeats: Iterable[Repeat], judges: np.ndarray
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A row of `COLUMNS` for each pair of neighbouring clusters, and the positions behind each row.
+
+    Labels count from 0. `judges` are the rows that may be placed. ``parted`` is "gap", "no gap", or
+    "untested" if no gap was found but a cluster is too small to have shown one.
+    """
+    pairs = _neighbours(_model(points, labels)[0].squared_distances()[0])
+    sums, placed, asked = np.zeros((3, len(pairs), len(judges)))
+    for repeat in repeats:
+        model, centre = _model(points[repeat.rows], repeat.labels)
+        held_out = ~np.isin(judges, repeat.rows)
+        odds, squares = model.log_odds(points[judges[held_out]] - centre)[0], model.squared_distances()[0]
+        nearest, match = odds.argmax(axis=0), repeat.jaccard.argmax(axis=1)
+        for pair, ends in enumerate(pairs):
+            first, second = match[ends]
+            if squares[first, second] > 0 and repeat.jaccard[ends].max(axis=1).min() >= _SAME_CLUSTER:
+                within = (nearest == first) | (nearest == second)
+                sums[pair, held_out] += within * (0.5 + (odds[second] - odds[first]) / squares[first, second])
+                placed[pair, held_out] += within
+                asked[pair, held_out] += 1
+
+    sizes, rows = np.bincount(labels), []
+    pair_of, judge = np.nonzero((placed > 0) & (2 * placed >= asked))
+    positions = sums[pair_of, judge] / placed[pair_of, judge]
+    for pair, ends in enumerate(pairs):
+        valley, p_value = valley_test(own := positions[pair_of == pair])
+        failed = "untested" if sizes[ends].min() < _FEWEST_TO_DENY else "no gap"
+        rows.append((*ends, len(own), valley, p_value, "gap" if p_value < _LEVEL and valley < DEEP_VALLEY else failed))
+    along = {"first": pairs[pair_of, 0], "second": pairs[pair_of, 1], "row": judges[judge], "position": positions}
+    return pd.DataFrame(rows, columns=COLUMNS), pd.DataFrame(along)
+
+
+def valley_test(positions: np.ndarray) -> tuple[float, float]:
+    """The density between two clusters that meet at 0.5, as a share of the lower peak, and its p-value.
+
+    Under any density with one mode, the middle is at least as dense as one of the sides, however skewed or
+    flat it is. So each side is set against the middle by a binomial test, and the weaker result counts.
+    """
+    sides = positions[positions < 0.5], positions[positions >= 0.5]
+    if not all(map(len, sides)):
+        return np.nan, np.nan
+    low, high = map(np.median, sides)
+    scaled = (positions - low) / (high - low)
+    peak = min((np.abs(scaled - centre) <= _PEAK_WIDTH / 2).sum() for centre in (0, 1))
+    inside = ((scaled > _VALLEYS[:, :1]) & (scaled < _VALLEYS[:, 1:])).sum(axis=1)
+    widths = np.diff(_VALLEYS)[:, 0]
+    p_values = bdtr(inside, inside + peak, widths / (widths + _PEAK_WIDTH))
+    best = p_values.argmin()
+    return float(inside[best] / widths[best] / (max(peak, 1) / _PEAK_WIDTH)), float(min(_TRIES * p_values[best], 1))
+
+
+def _model(points: np.ndarray, labels: np.ndarray) -> tuple[Mixtures, np.ndarray]:
+    centred = points - (centre := points.mean(axis=0))
+    total = ridged_covariance(centred) + np.finfo(float).tiny ** 0.25 * np.eye(len(centre))
+    return Mixtures.fit(centred, one_hot(labels[None], labels.max() + 1), total), centre
+
+
+def _neighbours(squares: np.ndarray) -> np.ndarray:
+    """The pairs of clusters with no third one nearer to their midpoint (Gabriel's graph)."""
+    detours = squares[:, None, :] + squares[None, :, :]
+    return np.argwhere(np.triu(detours.min(axis=2) >= squares * (1 - 1e-9), 1))

@@ -1,0 +1,69 @@
+"""Maps in which entities lie close if short walks along the views' nearest neighbours join them."""
+
+import numpy as np
+from scipy import sparse
+
+from omicweave.cluster.eigen import leading_eigenpairs
+from omicweave.fusion.weave.joint_space import EVENED_ABOVE, Scores
+from omicweave.geometry.eigen import positive_eigenpairs
+
+AXES = (5, 10, 20)
+NEIGHBOURS = (5, 10)
+"""No one scale suits all data, so there is a map for each number of a view's axes and of neighbours."""
+
+_MAP_AXES = 20
+_STEPS = 2
+_DENSE_UP_TO = 600
+_RESIDUAL = 1e-3
+_ROWS_AT_ONCE = 512
+
+
+def neighbour_maps(scores: Scores, weights: np.ndarray, clusters: int) -> list[np.ndarray]:
+    """Diffusion maps of the weighted sum of the views' neighbour graphs, with room for this many clusters."""
+    used = [view for view in zip(scores.by_view, scores.rows, weights, strict=True) if len(view[1]) > 1 and view[2]]
+    maps = []
+    for axes in AXES:
+        nearest = [_nearest(_tempered(own[:, :axes]), max(NEIGHBOURS)) for own, _, _ in used]
+        for most in NEIGHBOURS:
+            graph = sparse.csr_array((scores.size, scores.size))
+            for found, (_, rows, weight) in zip(nearest, used, strict=True):
+                count = min(most, max(len(rows) // 5, 2), found.shape[1])
+                ends = np.repeat(rows, count), rows[found[:, :count].ravel()]
+                graph += sparse.csr_array((np.full(len(ends[0]), weight / count), ends), graph.shape)
+            maps.append(_diffusion_map(graph + graph.T, max(_MAP_AXES, clusters)))
+    return maps
+
+
+def _tempered(scores: np.ndarray) -> np.ndarray:
+    """Each axis over the root of its spread, so that the first does not drown the rest."""
+    spreads = scores.std(axis=0)
+    points = scores / np.sqrt(np.where(spreads > 0, spreads, 1))
+    return _unit_rows(points) if points.shape[1] > EVENED_ABOVE else points
+
+
+def _unit_rows(points: np.ndarray) -> np.ndarray:
+    lengths = np.linalg.norm(points, axis=1, keepdims=True)
+    return points / np.where(lengths > 0, lengths, 1)
+
+
+def _nearest(points: np.ndarray, most: int) -> np.ndarray:
+    """Each point's nearest others, the nearest first."""
+    count, halves, found = min(most, len(points) - 1), (points**2).sum(axis=1) / 2, []
+    for start in range(0, len(points), _ROWS_AT_ONCE):
+        # In single precision, rounding does not decide between points that are equally near.
+        farness = (halves - points[start : start + _ROWS_AT_ONCE] @ points.T).astype(np.float32)
+        np.fill_diagonal(farness[:, start:], np.inf)
+        near = np.argpartition(farness, count - 1, axis=1)[:, :count]
+        found.append(np.take_along_axis(near, np.take_along_axis(farness, near, 1).argsort(1, kind="stable"), 1))
+    return np.vstack(found)
+
+
+def _diffusion_map(graph: sparse.csr_array, axes: int) -> np.ndarray:
+    degrees, size = graph.sum(axis=1), graph.shape[0]
+    scales = sparse.diags_array(1 / np.sqrt(np.where(degrees > 0, degrees, 1)))
+    walk, axes = scales @ graph @ scales, min(axes, max(size // 2, 1))
+    if size <= _DENSE_UP_TO:
+        values, vectors = positive_eigenpairs(walk.toarray(), axes)
+    else:
+        values, vectors = leading_eigenpairs(walk.__matmul__, size, axes, _RESIDUAL)
+    return _unit_rows(vectors * values.clip(0) ** _STEPS)
