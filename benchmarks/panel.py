@@ -1,18 +1,21 @@
-"""Score fusion methods on a folder of labelled data sets.
+"""Score fusion methods on labelled data sets.
 
-    python benchmarks/panel.py FOLDER [--methods weave snf] [--experiments given noise] [--seeds 5]
+    python benchmarks/panel.py FOLDER... [--methods weave snf] [--experiments plain noise] [--seeds 3]
 
-Each subfolder is a data set: ``labels.tsv`` (ID and class), and one file for each view, in any format
-that ``omicweave.read`` takes. Labels give the number of classes and the score, and nothing else.
+Each subfolder is a data set: ``labels.tsv`` (ID and class), and a file ``VIEW.tsv.gz`` for each view.
+Labels give the number of classes and the score, and nothing else.
 """
 
 import argparse
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 import omicweave as ow
 from omicweave.cluster.agreement import adjusted_rand
@@ -28,25 +31,32 @@ class DataSet:
     name: str
     views: dict[str, View]
     classes: pd.Series
+    clusters: int | None
+    """The number that the methods are given."""
+
+    @classmethod
+    def read(cls, folder: Path, *, choosing: bool = False) -> "DataSet":
+        files = sorted(folder.glob("*.tsv.gz"))
+        views = {path.name.split(".")[0]: ow.read(path, entities="rows") for path in files}
+        table = pd.read_csv(folder / "labels.tsv", sep="\t", dtype=str, keep_default_na=False, na_values=[""])
+        classes = table.set_index(table.columns[0]).iloc[:, 0].dropna()
+        return cls(folder.name, views, classes, None if choosing else classes.nunique())
 
     def fuse(self, method: str, seed: int, views: dict[str, View] | None = None):
-        """Fuse the views, or others in their place, into as many clusters as there are classes."""
-        return ow.fuse(views or self.views, method, self.classes.nunique(), seed)
+        """Fuse the views, or others in their place."""
+        return ow.fuse(views or self.views, method, self.clusters, seed)
 
     def score(self, fusion) -> float:
         """The ARI on all samples; those that the method left out count as one more cluster."""
         return adjusted_rand(fusion.labels.reindex(self.classes.index, fill_value=0), self.classes)
 
 
-def data_sets(folder: Path) -> Iterator[DataSet]:
-    for labels in sorted(folder.glob("*/labels.tsv")):
-        views = {path.name: ow.read(path) for path in sorted(labels.parent.iterdir()) if path != labels}
-        classes = pd.read_csv(labels, sep="\t", dtype=str, keep_default_na=False, na_values=[""])
-        yield DataSet(labels.parent.name, views, classes.set_index(classes.columns[0]).iloc[:, 0].dropna())
+def data_sets(folders: Iterable[Path]) -> list[Path]:
+    return [labels.parent for folder in folders for labels in sorted(folder.glob("*/labels.tsv"))]
 
 
-def given(data: DataSet, method: str, seed: int) -> float:
-    """ARI, given the number of classes."""
+def plain(data: DataSet, method: str, seed: int) -> float:
+    """ARI with the labels."""
     return data.score(data.fuse(method, seed))
 
 
@@ -73,9 +83,9 @@ def partial(data: DataSet, method: str, seed: int) -> float:
     return data.score(data.fuse(method, seed, data.views | {name: subset(view, kept)}))
 
 
-def automatic(data: DataSet, method: str, seed: int) -> float:
-    """ARI with the number of clusters chosen from the data."""
-    return data.score(ow.fuse(data.views, method, seed=seed))
+def other_seed(data: DataSet, method: str, seed: int) -> float:
+    """ARI between the clusters of two seeds."""
+    return adjusted_rand(data.fuse(method, seed).labels, data.fuse(method, seed + 1).labels)
 
 
 def held_out(data: DataSet, method: str, seed: int) -> float:
@@ -85,7 +95,9 @@ def held_out(data: DataSet, method: str, seed: int) -> float:
     whole = data.fuse(method, seed).labels
     in_fold = np.random.default_rng(seed // FOLDS).permutation(len(whole)) % FOLDS == seed % FOLDS
     kept, new = whole.index[~in_fold], whole.index[in_fold]
-    fusion = data.fuse(method, seed, {name: _among(view, kept) for name, view in data.views.items()})
+    fusion = ow.fuse(
+        {name: _among(view, kept) for name, view in data.views.items()}, method, whole.nunique(), seed
+    )
     # Clusters are matched on the training samples alone.
     counts = pd.crosstab(fusion.labels, whole[fusion.labels.index])
     rows, columns = linear_sum_assignment(counts, maximize=True)
@@ -97,13 +109,13 @@ def held_out(data: DataSet, method: str, seed: int) -> float:
     return float((fusion.fit.assign(views)[0]["cluster"][new].map(same) == whole[new]).mean())
 
 
-def stability(data: DataSet, method: str, seed: int) -> float:
-    """The mean ARI between the clusters and those of four subsamples."""
-    return ow.stability(data.fuse(method, seed), 4, seed).ari
+def stable(data: DataSet, method: str, seed: int) -> float:
+    """Whether the verdict is "stable"."""
+    return float(ow.stability(data.fuse(method, seed), seed=seed).verdict == "stable")
 
 
 EXPERIMENTS: dict[str, Callable[[DataSet, str, int], float]] = {
-    run.__name__: run for run in (given, noise, shuffled, partial, automatic, held_out, stability)
+    run.__name__: run for run in (plain, noise, shuffled, partial, other_seed, held_out, stable)
 }
 
 
@@ -115,17 +127,30 @@ def _among(view: View, ids: pd.Index) -> View:
     return subset(view, ids[ids.isin(ids_of(view))])
 
 
-def run_panel(panel: list[DataSet], methods: list[str], experiments: list[str], seeds: int) -> pd.DataFrame:
-    """(Experiment, method) x data set: the mean over the seeds, and in the last column over the sets."""
-    rows = {
-        (name, method): [
-            np.mean([EXPERIMENTS[name](data, method, seed) for seed in range(seeds)]) for data in panel
-        ]
-        for name in experiments
-        for method in methods
+def scores_of(folder: Path, arguments: argparse.Namespace) -> dict[str, float]:
+    """Each experiment and method on one data set, as the mean over the seeds."""
+    data = DataSet.read(folder, choosing=arguments.choosing)
+    with threadpool_limits(1):
+        return {
+            f"{name} {method}": np.mean(
+                [EXPERIMENTS[name](data, method, seed) for seed in range(arguments.seeds)]
+            )
+            for name in arguments.experiments
+            for method in arguments.methods
+        }
+
+
+def with_summary(scores: pd.DataFrame) -> pd.DataFrame:
+    """Add each column's mean, and its paired difference from the first column, with standard errors."""
+    differences = scores.sub(scores.iloc[:, 0], axis=0)
+    summary = {
+        "mean": scores.mean(),
+        "standard error": scores.sem(),
+        "less the first column": differences.mean(),
+        "its standard error": differences.sem(),
+        "sets over 0.1 above the first column": (differences > 0.1).sum(),
     }
-    table = pd.DataFrame(rows, [data.name for data in panel]).T.rename_axis(["experiment", "method"])
-    return table.assign(mean=table.mean(axis=1))
+    return pd.concat([scores, pd.DataFrame(summary).T]).rename_axis("data set")
 
 
 def main() -> None:
@@ -133,14 +158,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, epilog=described, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument("--choosing", action="store_true", help="do not give the number of classes")
     parser.add_argument("--methods", nargs="+", default=["weave", "snf"])
-    parser.add_argument("--experiments", nargs="+", choices=EXPERIMENTS, default=list(EXPERIMENTS))
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--experiments", nargs="+", choices=EXPERIMENTS, default=["plain"])
+    parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
-    if not (panel := list(data_sets(arguments.folder))):
-        parser.error(f"no subfolder of {arguments.folder} has a labels.tsv")
-    table = run_panel(panel, arguments.methods, arguments.experiments, arguments.seeds)
+    if not (panel := data_sets(arguments.folders)):
+        parser.error("no subfolder has a labels.tsv")
+    with ProcessPoolExecutor() as pool:
+        rows = list(pool.map(scores_of, panel, repeat(arguments)))
+    table = with_summary(pd.DataFrame(rows, [folder.name for folder in panel]))
     print(table.to_csv(sep="\t", float_format="%.3f"), end="")
 
 

@@ -1,40 +1,73 @@
-"""How much of weave's score on a panel is owed to choosing its constants on that panel.
+"""How much of weave's score is owed to choosing its design on the data sets that score it.
 
-    python benchmarks/panel_choices.py FOLDER
+    python benchmarks/panel_choices.py FAMILIES.tsv FOLDER...
 
-Every setting of a grid is scored. Then each data set in turn gets the setting that does best on the others.
+Every setting of a grid is scored. Then each family of data sets in turn gets the setting that does best on
+the other families. FAMILIES.tsv has the columns ``data_set`` and ``family``.
 """
 
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
 from unittest.mock import patch
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
-from panel import data_sets, run_panel
+import omicweave as ow
+from omicweave.cluster.agreement import adjusted_rand
+from panel import DataSet, data_sets
 
+# The first value of each is weave's own. Others turn the part off, or move it well away.
 GRID = {
-    "omicweave.fusion.weave.joint_space.VIEW_AXES": (15, 20, 30),
-    "omicweave.fusion.weave.joint_space.JOINT_AXES_PER_ROOT": (1.0, 1.5, 2.0),
-    "omicweave.cluster.mixture.RIDGE": (1.0, 1.5, 2.0),
-    "omicweave.fusion.weave.joint_space.SHARPNESS": (1.0, 1.5, 2.0),
+    "omicweave.fusion.weave.features.FEATURE_WEIGHTS": [(0.25, 3), (1, 1), (0, 4)],
+    "omicweave.fusion.weave.features.LEVEL_WEIGHT": [0.3, 1],
+    "omicweave.fusion.weave.graphs.NEIGHBOURS": [(5, 10), (10, 20)],
+    "omicweave.fusion.weave.joint_space.EVENING": [2, 1],
+    "omicweave.cluster.mixture.RIDGE": [1, 1.5],
+    "omicweave.cluster.ensemble.NEGLIGIBLE_ERROR": [0.001, 1000],
 }
-SEEDS = 5
+SETTINGS = list(product(*GRID.values()))
 
 
-def main(folder: str) -> None:
-    panel, rows = list(data_sets(Path(folder))), {}
-    for setting in product(*GRID.values()):
-        with ExitStack() as patches:
+def scores_of(folder: Path) -> pd.DataFrame:
+    """Settings x the ARI with the number of classes given, and with the number chosen."""
+    data, rows = DataSet.read(folder), []
+    for setting in SETTINGS:
+        with ExitStack() as patches, threadpool_limits(1):
             for constant, value in zip(GRID, setting, strict=True):
                 patches.enter_context(patch(constant, value))
-            rows[" ".join(map(str, setting))] = run_panel(panel, ["weave"], ["given"], SEEDS).iloc[0, :-1]
-    scores = pd.DataFrame(rows).T.rename_axis(" ".join(name.rpartition(".")[2] for name in GRID))
-    left_out = {name: scores.loc[scores.drop(columns=name).mean(axis=1).idxmax(), name] for name in scores}
-    scores.loc["chosen on the other sets"] = left_out
-    print(scores.assign(mean=scores.mean(axis=1)).to_csv(sep="\t", float_format="%.3f"), end="")
+            chosen = ow.fuse(data.views)
+            given = chosen.solutions.get(data.clusters)
+            given = data.fuse("weave", 0).labels if given is None else given
+        rows.append([adjusted_rand(own[data.classes.index], data.classes) for own in (given, chosen.labels)])
+    return pd.DataFrame(rows, columns=["given", "choosing"])
+
+
+def main(families_file: str, *folders: str) -> None:
+    panel = data_sets(map(Path, folders))
+    with ProcessPoolExecutor() as pool:
+        scores = pd.concat(pool.map(scores_of, panel), keys=[folder.name for folder in panel])
+    families = pd.read_csv(families_file, sep="\t", index_col="data_set")["family"][scores.index.unique(0)]
+    merit = scores.mean(axis=1).unstack()  # one setting must serve both tasks
+    best = {family: merit[families[merit.index] != family].mean().idxmax() for family in families.unique()}
+    held_out = scores.loc[[(name, best[family]) for name, family in families.items()]].droplevel(1)
+    by_setting = scores.groupby(level=1).mean()
+    rows = {
+        "weave": by_setting.loc[0],
+        "worst setting": by_setting.min(),
+        "median setting": by_setting.median(),
+        "best setting": by_setting.max(),
+        "chosen on the other families": held_out.mean(),
+        "its standard error": held_out.sem(),
+    }
+    for place, constant in enumerate(GRID):
+        for value in GRID[constant]:
+            among = [setting[place] == value for setting in SETTINGS]
+            rows[f"mean with {constant.rpartition('.')[2]} = {value}"] = by_setting[among].mean()
+    print(pd.DataFrame(rows).T.to_csv(sep="\t", float_format="%.3f"), end="")
 
 
 if __name__ == "__main__":

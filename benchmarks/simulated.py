@@ -8,14 +8,18 @@ SAMPLES, FEATURES = 200, 300
 
 def _tables(arrays):
     return {
-        f"v{number}": pd.DataFrame(np.asarray(values, float), [f"s{row:04}" for row in range(len(values))]).add_prefix(f"v{number}_")
+        f"v{number}": pd.DataFrame(
+            np.asarray(values, float), [f"s{row:04}" for row in range(len(values))]
+        ).add_prefix(f"v{number}_")
         for number, values in enumerate(arrays)
     }
 
 
 def _view(rng, factors):
     """Features that follow the factors, with noise."""
-    return 0.5 * factors @ rng.normal(size=(factors.shape[1], FEATURES)) + rng.normal(size=(len(factors), FEATURES))
+    return 0.5 * factors @ rng.normal(size=(factors.shape[1], FEATURES)) + rng.normal(
+        size=(len(factors), FEATURES)
+    )
 
 
 def _along(rng, factors, views=3):
@@ -26,7 +30,9 @@ def _planted(rng, sizes, strength=0.5, factors=None, views=3):
     """Classes behind continuous factors, by default three Gaussian ones that are as strong."""
     truth = np.repeat(np.arange(len(sizes)), sizes)
     factors = rng.normal(size=(len(truth), 3)) if factors is None else factors
-    shifted = (_view(rng, factors) + strength * rng.normal(size=(len(sizes), FEATURES))[truth] for _ in range(views))
+    shifted = (
+        _view(rng, factors) + strength * rng.normal(size=(len(sizes), FEATURES))[truth] for _ in range(views)
+    )
     return _tables(shifted), truth
 
 
@@ -36,7 +42,9 @@ def _mutations(rng, genes=25):
 
 def _depth(rng):
     factors, size = rng.normal(size=(SAMPLES, 3)), np.exp(rng.normal(0, 0.5, (SAMPLES, 1)))
-    return _tables(rng.poisson(size * np.exp(0.4 * _view(rng, factors) + rng.normal(2, 2, FEATURES))) for _ in range(3))
+    return _tables(
+        rng.poisson(size * np.exp(0.4 * _view(rng, factors) + rng.normal(2, 2, FEATURES))) for _ in range(3)
+    )
 
 
 def _twice(rng, noise=0.0):
@@ -55,14 +63,16 @@ def _partial(rng, views):
 
 
 def _sex_and_age(rng):
-    return np.column_stack([rng.random(SAMPLES) < 0.5, rng.normal(60, 10, SAMPLES), rng.integers(1, 5, SAMPLES)])
+    return np.column_stack(
+        [rng.random(SAMPLES) < 0.5, rng.normal(60, 10, SAMPLES), rng.integers(1, 5, SAMPLES)]
+    )
 
 
-def _sex_genes(rng, values):
-    """Eight features that differ by sex, as those of the Y chromosome do."""
-    values = np.array(values)
-    values[:, :8] = 6 * (rng.random((len(values), 1)) < 0.5) + 0.5 * rng.normal(size=(len(values), 8))
-    return values
+def _with_sex_genes(rng, views):
+    """Add six genes of the Y chromosome to the first view."""
+    genes, first = ["RPS4Y1", "DDX3Y", "KDM5D", "EIF1AY", "UTY", "USP9Y"], views["v0"]
+    values = 6 * (rng.random((len(first), 1)) < 0.5) + 0.5 * rng.normal(size=(len(first), len(genes)))
+    return views | {"v0": first.join(pd.DataFrame(values, first.index, genes))}
 
 
 def _near_empty(rng):
@@ -83,9 +93,9 @@ def _drivers(rng, truth):
     return np.hstack([rng.random((SAMPLES, 4)) < rates[truth], _mutations(rng, 21)])
 
 
-def _partly_planted(rng):
-    views, truth = _planted(rng, [67, 67, 66])
-    return _partial(rng, views), truth
+def _then(rng, change, views=3):
+    found, truth = _planted(rng, [67, 67, 66], views=views)
+    return change(rng, found), truth
 
 
 def _overall_shift(rng):
@@ -110,7 +120,9 @@ NO_CLUSTERS = {
     "gradient_of_1000_samples": lambda rng: _along(rng, rng.uniform(size=(1000, 1)), views=1),
     "gradient_in_partial_views": lambda rng: _partial(rng, _along(rng, rng.uniform(size=(SAMPLES, 1)))),
     "sex_age_and_stage": lambda rng: _tables([_sex_and_age(rng)]),
-    "sex_genes_in_one_cloud": lambda rng: _tables([_sex_genes(rng, _view(rng, rng.normal(size=(SAMPLES, 3))))]),
+    "sex_genes_in_one_cloud": lambda rng: _with_sex_genes(
+        rng, _along(rng, rng.normal(size=(SAMPLES, 3)), views=1)
+    ),
 }
 """These return the views alone."""
 CLUSTERS = {
@@ -121,11 +133,13 @@ CLUSTERS = {
     "beside_passenger_mutations": lambda rng: _changed(rng, lambda view, _: [view, _mutations(rng)]),
     "beside_driver_mutations": lambda rng: _changed(rng, lambda view, truth: [view, _drivers(rng, truth)]),
     "beside_sex_age_and_stage": lambda rng: _changed(rng, lambda view, _: [view, _sex_and_age(rng)]),
-    "with_sex_genes": lambda rng: _changed(rng, lambda view, _: [_sex_genes(rng, view)]),
-    "behind_a_purity_gradient": lambda rng: _planted(rng, [100, 70, 30], factors=rng.uniform(-3, 3, (SAMPLES, 1))),
+    "with_sex_genes": lambda rng: _then(rng, _with_sex_genes, views=1),
+    "behind_a_purity_gradient": lambda rng: _planted(
+        rng, [100, 70, 30], factors=rng.uniform(-3, 3, (SAMPLES, 1))
+    ),
     "one_rare_class_in_one_view": lambda rng: _planted(rng, [185, 15], strength=0.7, views=1),
     "twelve_classes": lambda rng: _planted(rng, [20] * 12, strength=0.7),
     "three_classes_of_12": lambda rng: _planted(rng, [12, 12, 12], strength=0.8),
-    "partial_views": _partly_planted,
+    "partial_views": lambda rng: _then(rng, _partial),
     "all_features_shifted": _overall_shift,
 }

@@ -111,12 +111,12 @@ def awkward(folder):
 
 
 def spectral(folder):
-    from omicweave.cluster.spectral import clusters_of_embedding, spectral_embedding, weigh_cluster_counts
+    from omicweave.cluster.spectral import labels_by_rotation, spectral_embeddings, weigh_cluster_counts
 
     affinity = _affinities(folder)[0]
     return lambda: (
         weigh_cluster_counts(affinity, range(2, 11)),
-        clusters_of_embedding(spectral_embedding(affinity, CLUSTERS)),
+        labels_by_rotation(spectral_embeddings(affinity, [CLUSTERS])[0]),
     )
 
 

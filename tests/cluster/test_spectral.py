@@ -4,10 +4,10 @@ from scipy.linalg import block_diag
 
 from omicweave.cluster.agreement import adjusted_rand
 from omicweave.cluster.eigen import leading_eigenpairs
+from omicweave.cluster.linkage import number_by_appearance
 from omicweave.cluster.spectral import (
-    clusters_of_embedding,
     labels_by_rotation,
-    spectral_embedding,
+    spectral_embeddings,
     weigh_cluster_counts,
 )
 
@@ -18,7 +18,7 @@ def with_spectrum(values, seed=0):
 
 
 def spectral_clusters(affinity, count):
-    return clusters_of_embedding(spectral_embedding(affinity, count))
+    return number_by_appearance(labels_by_rotation(spectral_embeddings(affinity, [count])[0]))
 
 
 def blocks(*sizes):
@@ -72,7 +72,7 @@ def test_a_node_without_edges_gets_a_label():
     affinity, pieces = blocks(6, 5, 4, 1)
     affinity[:15, :15] += 0.1
     affinity[15, 15] = 0
-    assert np.isfinite(spectral_embedding(affinity, 3)).all()
+    assert np.isfinite(spectral_embeddings(affinity, [3])[0]).all()
     assert adjusted_rand(spectral_clusters(affinity, 3)[:15], pieces[:15]) == 1
 
 

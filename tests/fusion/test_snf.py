@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist, squareform
 import omicweave as ow
 from cohorts import cohort
 from omicweave.cluster.agreement import adjusted_rand
-from omicweave.cluster.spectral import labels_by_rotation, spectral_embedding
+from omicweave.cluster.spectral import labels_by_rotation, spectral_embeddings
 from omicweave.fusion.similarity_graph import imputation_weights
 from omicweave.fusion.snf.diffusion import fuse_affinities
 from omicweave.fusion.snf.fusion import affinity_of_distances
@@ -35,7 +35,7 @@ def test_fused_matrix_and_clusters_equal_snftool(snftool, views):
     fusion = ow.fuse(views, "snf", clusters=3, neighbours=10)
     np.testing.assert_allclose(fusion.similarity, snftool["fused"], rtol=1e-10, atol=0)
     assert adjusted_rand(fusion.labels, snftool["clusters"]["cluster"]) == 1
-    numbers = labels_by_rotation(spectral_embedding(snftool["fused"].to_numpy(), 3)) + 1
+    numbers = labels_by_rotation(spectral_embeddings(snftool["fused"].to_numpy(), [3])[0]) + 1
     assert numbers.tolist() == snftool["clusters"]["cluster"].tolist()
 
 

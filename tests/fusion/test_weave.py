@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 import omicweave as ow
 from cohorts import cohort, table
 from omicweave.cluster.agreement import adjusted_rand
-from omicweave.cluster.ensemble import consensus
+from omicweave.cluster.ensemble import Ensemble, rescalings
 from omicweave.errors import InputError
 from omicweave.fusion.weave import view_axes
 from omicweave.stages.check import check_analyses
@@ -161,7 +161,7 @@ def test_a_split_along_a_small_axis_is_found_behind_larger_ones():
     classes = np.arange(400) % 2
     points = rng.normal(size=(400, 12)) * ([3] * 11 + [0.2])
     points[:, -1] += 5 * classes
-    labels = consensus(points, 2, np.random.default_rng(0), np.ones(400, dtype=bool))
+    labels = Ensemble(points, rescalings(points), rng).vote(2).labels
     assert adjusted_rand(labels, classes) == 1
 
 

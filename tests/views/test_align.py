@@ -9,7 +9,7 @@ from omicweave.errors import InputError
 from omicweave.io.trees.newick import parse_newick
 from omicweave.ledger import Ledger
 from omicweave.views.align import align, align_annotation, membership, original_order, shared_entities
-from omicweave.views.checks import check_cluster_count
+from omicweave.views.checks import cluster_counts
 from omicweave.views.ids import match_ids
 
 IDS = [f"s{number}" for number in range(274)]
@@ -166,4 +166,4 @@ def test_annotations_follow_the_views():
 
 def test_more_clusters_than_entities():
     with pytest.raises(InputError, match="5 entities cannot form 6 clusters"):
-        check_cluster_count(6, 5)
+        cluster_counts(6, 5)

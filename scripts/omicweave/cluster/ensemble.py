@@ -7,10 +7,10 @@ import numpy as np
 from scipy.special import ndtr
 
 from omicweave.cluster.linkage import cut, linkage_of_points
-from omicweave.cluster.mixture import Mixtures, k_means, one_hot, ridged_covariance, settle
+from omicweave.cluster.mixture import Mixtures, k_means, one_hot, ridged_covariance, settle, weighted_means
 
 # Below this rate of errors, a wider gap between two clusters is no further merit.
-_NEGLIGIBLE_ERROR = 0.001
+NEGLIGIBLE_ERROR = 0.001
 
 
 def draw(size: int, most: int, rng: np.random.Generator) -> np.ndarray:
@@ -33,7 +33,9 @@ class Vote:
     separation: float
     """The distance between its two closest clusters, in standard deviations within clusters."""
     agreement: float
-    """The share of the variance in the mixtures' memberships that it explains."""
+    """How far the mixtures agree with it, from 0 to 1, as a mean with their weights."""
+    backing: np.ndarray
+    """How far each map's own partition agrees with it."""
 
 
 class Ensemble:
@@ -60,15 +62,19 @@ class Ensemble:
         """
         starts = self._starts(count)
         settle(self._points, memberships := one_hot(starts, count))
-        weights = 1 / (ndtr(-self._separations(memberships) / 2) + _NEGLIGIBLE_ERROR)
+        weights = 1 / (ndtr(-self._separations(memberships) / 2) + NEGLIGIBLE_ERROR)
         votes = (memberships * np.sqrt(weights)[:, None, None]).reshape(-1, len(self._points)).T
-        votes -= votes.mean(axis=0)
-        partitions, explained = k_means(votes, memberships.argmax(axis=1), count)
+        partitions, explained = k_means(votes - votes.mean(axis=0), memberships.argmax(axis=1), count)
         labels = partitions[explained.astype(np.float32).argmax()]
         if len(np.unique(labels)) < count:  # mixtures merge clusters that they cannot tell apart
             labels = max(starts, key=lambda start: len(np.unique(start)))
-        separation = self._separations(one_hot(labels[None], count))[0] * (len(np.unique(labels)) == count)
-        return Vote(labels, float(separation), float(explained.max() / ((votes**2).sum() or 1)))
+        chosen, is_whole = one_hot(labels[None], count), len(np.unique(labels)) == count
+        return Vote(
+            labels,
+            separation=float(self._separations(chosen)[0]) if is_whole else 0.0,
+            agreement=float(np.average(_explained(memberships, chosen), weights=weights)),
+            backing=_explained(one_hot(starts, count), chosen),
+        )
 
     def _starts(self, count: int) -> np.ndarray:
         """Maps x points: the cut of each tree, improved by k-means in its map."""
@@ -82,3 +88,13 @@ class Ensemble:
         squares = Mixtures.fit(self._points, memberships, self._total).squared_distances()
         first, second = np.triu_indices(memberships.shape[1], 1)
         return np.sqrt(squares[:, first, second].min(axis=1)) if len(first) else np.zeros(len(squares))
+
+
+def _explained(memberships: np.ndarray, partition: np.ndarray) -> np.ndarray:
+    """For each clustering (the first axis), the share of the variance in its memberships between parts."""
+    centred = (memberships - memberships.mean(axis=2, keepdims=True)).reshape(-1, memberships.shape[2]).T
+    (means,), (sizes,) = weighted_means(centred, partition)
+    between, total = (
+        own.reshape(len(memberships), -1).sum(axis=1) for own in (sizes @ means**2, (centred**2).sum(axis=0))
+    )
+    return between / np.where(total > 0, total, 1)

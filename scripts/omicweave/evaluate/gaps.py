@@ -14,8 +14,8 @@ from scipy.special import bdtr
 from omicweave.cluster.mixture import Mixtures, one_hot, ridged_covariance
 
 COLUMNS = ["first", "second", "entities", "valley", "p_value", "parted"]
-DEEP_VALLEY = 0.5
-"""At a gap, the density falls below this share of the lower peak."""
+DEEP_VALLEY = 1 / 3
+"""At a gap, the density falls below this share of the lower peak. A curve seen from the side dips to half."""
 
 _LEVEL = 0.05
 # With the clusters' centres at 0 and 1. A valley lies nearer to the smaller or tighter cluster.
@@ -45,7 +45,7 @@ def gaps_between(
     Labels count from 0. `judges` are the rows that may be placed. ``parted`` is "gap", "no gap", or
     "untested" if no gap was found but a cluster is too small to have shown one.
     """
-    pairs = _neighbours(_model(points, labels)[0].squared_distances()[0])
+    pairs = _neighbouring_pairs(_model(points, labels)[0].squared_distances()[0])
     sums, placed, asked = np.zeros((3, len(pairs), len(judges)))
     for repeat in repeats:
         model, centre = _model(points[repeat.rows], repeat.labels)
@@ -66,8 +66,15 @@ def gaps_between(
     for pair, ends in enumerate(pairs):
         valley, p_value = valley_test(own := positions[pair_of == pair])
         failed = "untested" if sizes[ends].min() < _FEWEST_TO_DENY else "no gap"
-        rows.append((*ends, len(own), valley, p_value, "gap" if p_value < _LEVEL and valley < DEEP_VALLEY else failed))
-    along = {"first": pairs[pair_of, 0], "second": pairs[pair_of, 1], "row": judges[judge], "position": positions}
+        rows.append(
+            (*ends, len(own), valley, p_value, "gap" if p_value < _LEVEL and valley < DEEP_VALLEY else failed)
+        )
+    along = {
+        "first": pairs[pair_of, 0],
+        "second": pairs[pair_of, 1],
+        "row": judges[judge],
+        "position": positions,
+    }
     return pd.DataFrame(rows, columns=COLUMNS), pd.DataFrame(along)
 
 
@@ -87,16 +94,18 @@ def valley_test(positions: np.ndarray) -> tuple[float, float]:
     widths = np.diff(_VALLEYS)[:, 0]
     p_values = bdtr(inside, inside + peak, widths / (widths + _PEAK_WIDTH))
     best = p_values.argmin()
-    return float(inside[best] / widths[best] / (max(peak, 1) / _PEAK_WIDTH)), float(min(_TRIES * p_values[best], 1))
+    return float(inside[best] / widths[best] / (max(peak, 1) / _PEAK_WIDTH)), float(
+        min(_TRIES * p_values[best], 1)
+    )
+
+
+def _neighbouring_pairs(squares: np.ndarray) -> np.ndarray:
+    """The pairs of clusters with no third one nearer to their midpoint (Gabriel's graph)."""
+    detours = squares[:, None, :] + squares[None, :, :]
+    return np.argwhere(np.triu(detours.min(axis=2) >= squares * (1 - 1e-9), 1))
 
 
 def _model(points: np.ndarray, labels: np.ndarray) -> tuple[Mixtures, np.ndarray]:
     centred = points - (centre := points.mean(axis=0))
     total = ridged_covariance(centred) + np.finfo(float).tiny ** 0.25 * np.eye(len(centre))
     return Mixtures.fit(centred, one_hot(labels[None], labels.max() + 1), total), centre
-
-
-def _neighbours(squares: np.ndarray) -> np.ndarray:
-    """The pairs of clusters with no third one nearer to their midpoint (Gabriel's graph)."""
-    detours = squares[:, None, :] + squares[None, :, :]
-    return np.argwhere(np.triu(detours.min(axis=2) >= squares * (1 - 1e-9), 1))

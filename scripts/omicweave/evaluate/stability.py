@@ -9,9 +9,9 @@ import pandas as pd
 from omicweave.cluster.agreement import adjusted_rand
 from omicweave.cluster.ensemble import draw
 from omicweave.cluster.mixture import one_hot
-from omicweave.cluster.silhouette import silhouettes
 from omicweave.errors import InputError
 from omicweave.evaluate.gaps import Repeat, gaps_between
+from omicweave.evaluate.silhouette import silhouettes
 from omicweave.evaluate.structure import structure_p_value
 from omicweave.fusion.registry import method_named
 from omicweave.fusion.result import Fusion, Origin
@@ -111,6 +111,8 @@ def stability(fusion: Fusion, subsamples: int = 20, seed: int = 0) -> Stability:
         [own.summary(p_value) | {"pac": _pac(consensus[count])} for count, own in solutions.items()],
         pd.Index(solutions, name="clusters"),
     ).assign(silhouette=widths.mean(axis=1))
+    if by_clusters["verdict"].eq("stable").any():
+        by_clusters["verdict"] = by_clusters["verdict"].replace("no structure", "unstable")
 
     def by_entity(values: np.ndarray, name: str) -> pd.Series:
         return pd.Series(values[positions(ids, first_copy[callers.index])], fusion.labels.index, name=name)
@@ -122,8 +124,15 @@ def stability(fusion: Fusion, subsamples: int = 20, seed: int = 0) -> Stability:
         entities=by_entity(lead.loyalty(), "stability"),
         silhouettes=by_entity(widths[list(solutions).index(fusion.lead)], "silhouette"),
         by_clusters=by_clusters[["verdict", "ari", "pac", "silhouette", "gaps", "pairs", "smallest"]],
-        gaps=pd.concat({count: own.gaps for count, own in solutions.items() if len(own.gaps) or own is lead}, names=["clusters"]).droplevel(1).reset_index(),
-        positions=lead.positions.drop(columns="row").set_index(pd.Index(callers[ids[lead.positions["row"]]], name="id")),
+        gaps=pd.concat(
+            {count: own.gaps for count, own in solutions.items() if len(own.gaps) or own is lead},
+            names=["clusters"],
+        )
+        .droplevel(1)
+        .reset_index(),
+        positions=lead.positions.drop(columns="row").set_index(
+            pd.Index(callers[ids[lead.positions["row"]]], name="id")
+        ),
         consensus=consensus,
         subsamples=subsamples,
         structure_p_value=p_value,
@@ -157,7 +166,11 @@ def _cluster_afresh(method: str, origin: Origin, ids: pd.Index, seed: int) -> di
     counts = origin.solutions.columns
     try:
         possible = counts[counts <= len(ids) - (len(counts) > 1)].tolist() or [1]
-        found = method_named(method).run(_among(origin.views, ids), clusters=possible, seed=seed, **origin.options).solutions
+        found = (
+            method_named(method)
+            .run(_among(origin.views, ids), clusters=possible, seed=seed, **origin.options)
+            .solutions
+        )
     except InputError:  # nothing varies in this subsample, so it has no clusters
         found = pd.DataFrame()
     found = found.reindex(index=ids, columns=counts, fill_value=0)
@@ -167,7 +180,9 @@ def _cluster_afresh(method: str, origin: Origin, ids: pd.Index, seed: int) -> di
 def _pac(consensus: pd.DataFrame) -> float:
     """The proportion of ambiguously clustered pairs (Senbabaoglu et al., 2014)."""
     shares = consensus.to_numpy()[~np.tri(len(consensus), dtype=bool)]
-    return float(((shares > _AMBIGUOUS[0]) & (shares < _AMBIGUOUS[1])).sum() / max(np.isfinite(shares).sum(), 1))
+    return float(
+        ((shares > _AMBIGUOUS[0]) & (shares < _AMBIGUOUS[1])).sum() / max(np.isfinite(shares).sum(), 1)
+    )
 
 
 @dataclass(frozen=True)
@@ -246,8 +261,18 @@ class _Solution:
         elif self.ari < REPRODUCIBLE:
             verdict = "unstable"
         else:
-            verdict = "stable" if (parted == "gap").all() else "continuum" if (parted == "no gap").any() else "untested"
-        counts = {"gaps": (parted == "gap").sum(), "pairs": len(parted), "smallest": np.bincount(self.codes).min()}
+            verdict = (
+                "stable"
+                if (parted == "gap").all()
+                else "continuum"
+                if (parted == "no gap").any()
+                else "untested"
+            )
+        counts = {
+            "gaps": (parted == "gap").sum(),
+            "pairs": len(parted),
+            "smallest": np.bincount(self.codes).min(),
+        }
         return {"verdict": verdict, "ari": self.ari} | counts
 
     def jaccard(self) -> pd.Series:

@@ -13,13 +13,18 @@ from omicweave.fusion.result import Fusion, Origin
 from omicweave.preprocess.defaults import Inputs
 from omicweave.schema import check
 from omicweave.views.align import original_order
-from omicweave.views.factors import membership_factors
 from omicweave.views.checks import cluster_counts
+from omicweave.views.factors import membership_factors
 from omicweave.views.kinds import View, describe, ids_of
 
 _ARGUMENTS = {
     "seed": {"type": "integer", "minimum": 0},
-    "clusters": {"type": ["integer", "array", "null"], "minimum": 1, "minItems": 1, "items": {"type": "integer", "minimum": 2}},
+    "clusters": {
+        "type": ["integer", "array", "null"],
+        "minimum": 1,
+        "minItems": 1,
+        "items": {"type": "integer", "minimum": 2},
+    },
 }
 
 
@@ -76,7 +81,11 @@ def fuse(
 
 
 def fuse_aligned(
-    views: Mapping[str, View], method: str, clusters: int | Sequence[int] | None, seed: int, options: Mapping[str, Any]
+    views: Mapping[str, View],
+    method: str,
+    clusters: int | Sequence[int] | None,
+    seed: int,
+    options: Mapping[str, Any],
 ) -> Fusion:
     """Fuse views that are already checked and in order."""
     declared = method_named(method)

@@ -33,7 +33,9 @@ _TIE = 1e-10
 _ROWS_AT_ONCE = 256
 
 
-def graph_nodes(views: Mapping[str, View], clusters: Sequence[int] | None) -> tuple[pd.Index, list[np.ndarray]]:
+def graph_nodes(
+    views: Mapping[str, View], clusters: Sequence[int] | None
+) -> tuple[pd.Index, list[np.ndarray]]:
     """The entities of any view in natural order, and the places among them of each view's own."""
     ids = union_of(map(ids_of, views.values()))
     if len(ids) < (fewest := 3 if clusters is None else max(*clusters, 2)):
@@ -44,7 +46,9 @@ def graph_nodes(views: Mapping[str, View], clusters: Sequence[int] | None) -> tu
     return ids, [positions(ids, ids_of(view)) for view in views.values()]
 
 
-def fusion_of_graph(method: str, affinity: np.ndarray, ids: pd.Index, clusters: Sequence[int] | None) -> Fusion:
+def fusion_of_graph(
+    method: str, affinity: np.ndarray, ids: pd.Index, clusters: Sequence[int] | None
+) -> Fusion:
     """Cluster the graph spectrally. Of several numbers of clusters, that with the largest eigengap leads."""
     counts = clusters or usual_counts(len(ids))
     evidence = None if len(clusters or ()) == 1 else weigh_cluster_counts(affinity, counts)

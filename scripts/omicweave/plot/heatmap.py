@@ -125,10 +125,21 @@ def adjacency_matrix(
     """
     links = matrix[np.triu(matrix > 0, 1)]
     scale = Scale(label, 0, float(np.quantile(links, 0.99)) if links.size else 1.0)
-    colour_bar(ax, scale, STEEP)
+    _matrix(ax, np.minimum(matrix, scale.high), ids, scale, STEEP, bars)
+
+
+def share_matrix(ax: Axes, matrix: np.ndarray, ids: Sequence[str], label: str, bars: Sequence[Key]) -> None:
+    """The same for values from 0 to 1, on a linear scale."""
+    _matrix(ax, matrix, ids, Scale(label, 0, 1), SEQUENTIAL, bars)
+
+
+def _matrix(
+    ax: Axes, matrix: np.ndarray, ids: Sequence[str], scale: Scale, colours: Colormap, bars: Sequence[Key]
+) -> None:
+    colour_bar(ax, scale, colours)
     reserve(ax, left=strip_indent(bars), bottom=STRIP * len(bars))
     _make_square(ax)
-    cells(ax, np.minimum(matrix, scale.high), scale, STEEP)
+    cells(ax, matrix, scale, colours)
     strips(ax, ids, bars)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 import omicweave
@@ -16,7 +17,7 @@ from omicweave.preprocess.transforms import TRANSFORMS
 from omicweave.report.answer_technical import methods_sentences
 from omicweave.report.record import overview, views_from
 from omicweave.report.results import Results
-from omicweave.report.wording import clipped, count, listed, method_name, quoted
+from omicweave.report.wording import clipped, count, listed, method_name, numbers, quoted
 
 _DISTANCES = {"tree": "path lengths (cophenetic distances) in trees", "network": "shortest paths in networks"}
 _CUTS = {"auto": "into as many groups as the dynamic tree cut gave", "dynamic": "by the dynamic tree cut"}
@@ -149,19 +150,20 @@ def _fusion(results: Results) -> Iterator[str]:
         yield f"{number} was the only one that so few entities allow."
     elif len(tried):
         criterion = method_named(results.lead).criterion
-        yield f"{number} had the highest {criterion} among {tried.min()} to {tried.max()}."
+        yield f"{number} had the highest {criterion} among {numbers(tried)}."
     else:
-        yield f"The number of clusters was set to {results.settings['clusters']}."
+        yield f"The number of clusters was set to {numbers(np.unique(results.settings['clusters']))}."
     if others := [_described(results, method) for method in results.methods[1:]]:
         yield f"For comparison they were clustered by {', and by '.join(others)}."
     if len(results.views) > 1:
         yield f"Single views were clustered by {method_name(DEFAULT_METHOD)}."
     if "stability" in summary:
-        tested = "was tested against one Gaussian cloud of the same covariance"
         yield (
-            "Stability is the mean adjusted Rand index with the clusters of "
-            f"{count(summary['subsamples'], 'subsample')}, and the presence of clusters "
-            f"{'could not be tested' if summary['verdict'] == 'untested' else tested}."
+            "A solution counted as reproducible if its mean adjusted Rand index with the clusters of "
+            f"{count(summary['subsamples'], 'subsample')} was at least 0.75. It was called stable if, in "
+            "addition, every pair of neighbouring clusters was parted by a significant density valley below a "
+            "third of the lower peak, among entities left out of the subsamples that gave the discriminant; "
+            "and a continuum if not. The data were also tested against one Gaussian cloud of the same covariance."
         )
 
 

@@ -32,6 +32,7 @@ _OPTIONAL = (
     *("compare/*/consensus/all.tsv", "compare/*/consensus/group_*.tsv", "compare/*/edge_rates.tsv"),
     *("compare/*/other_scaling.tsv", "fusion/*/evidence.tsv", "fusion/*/view_weights.tsv"),
     *("fusion/*/similarity.npz", "fusion/*/loss.tsv", "fusion/*/layers.tsv"),
+    *("fusion/*/by_clusters.tsv", "fusion/*/gaps.tsv"),
 )
 
 
@@ -135,6 +136,23 @@ class Results:
     def evidence(self) -> pd.DataFrame:
         """The lead method's score for each number of clusters; empty if the number was given."""
         return self.table(f"fusion/{self.lead}/evidence.tsv", "clusters")
+
+    @property
+    def leading_number(self) -> int:
+        """The number of clusters that names the lead method's leading solution."""
+        chosen = self.evidence.query("chosen").index if len(self.evidence) else self.by_clusters.index
+        return int(chosen[0])
+
+    @property
+    def by_clusters(self) -> pd.DataFrame:
+        """The lead method's verdict and scores for each number of clusters; empty if none was tested."""
+        return self.table(f"fusion/{self.lead}/by_clusters.tsv", "clusters")
+
+    @property
+    def gaps(self) -> pd.DataFrame:
+        """Whether a gap parts each pair of neighbouring clusters in the leading solution."""
+        table = self.table(f"fusion/{self.lead}/gaps.tsv")
+        return table[table["clusters"] == self.leading_number] if len(table) else table
 
     def methods_with(self, name: str) -> list[str]:
         """The methods that left this file in their folder."""

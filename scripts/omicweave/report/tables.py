@@ -11,12 +11,12 @@ from omicweave.report.wording import clipped, duration, is_bound, listed, method
 
 MOST_ROWS = 30
 _LONGEST_CELL = 400
-_HEADINGS = {name: name.upper() for name in ("ari", "nmi", "tpr", "fpr", "tdr", "id")}
+_HEADINGS = {name: name.upper() for name in ("ari", "pac", "nmi", "tpr", "fpr", "tdr", "id")}
 _HEADINGS |= {"p_value": "p", "adjusted_p_value": "Adjusted p", "survival_p_value": "Survival p"}
 _HEADINGS |= {"sha256": "SHA-256", "median": "Median survival", "follow_up": "Median follow-up"}
 _COUNTS = {
     *("cluster", "clusters", "group", "kernel_group", "size", "count", "bytes"),
-    *("entities", "features", "samples", "views", "events", "at_risk"),
+    *("entities", "features", "samples", "views", "smallest", "first", "second", "events", "at_risk"),
 }
 _TIMES = {"median", "lower", "upper", "follow_up"}
 
@@ -73,6 +73,20 @@ def _clusters(results: Results) -> Table:
 
 def _fusion(results: Results) -> Iterator[Table]:
     yield _clusters(results)
+    if len(judged := results.by_clusters) > 1:
+        note = (
+            "ARI is the agreement with the clusters of subsamples, PAC the share of ambiguous pairs of entities, "
+            "and gaps how many pairs of neighbouring clusters are parted. Each entity's clusters:"
+        )
+        judged = judged.assign(gaps=judged["gaps"].astype(str) + " of " + judged["pairs"].astype(str))
+        name = f"fusion/{results.lead}/solutions.tsv"
+        yield Table(
+            "clusters", "Every number of clusters", note, name, judged.drop(columns="pairs").reset_index()
+        )
+    if len(pairs := results.gaps):
+        note = "The valley is the density between two clusters, as a share of the lower peak; a gap needs under a third."
+        name = f"fusion/{results.lead}/gaps.tsv"
+        yield Table("clusters", "Neighbouring clusters", note, name, pairs.drop(columns="clusters"))
     if len(checks := results.of_lead(CHECKS)):
         yield Table("clusters", "Technical checks", CHECKS_NOTE, CHECKS, checks_shown(checks))
     if len(assigned := results.of_lead(name := "predictions.tsv")):

@@ -94,6 +94,13 @@ def duration(time: float) -> str:
     return f"{time:.3g}" if time < 100 else f"{time:,.0f}"
 
 
+def numbers(values: Iterable[int], word: str = "and") -> str:
+    """``3 and 5``, or ``2 to 10`` for a run."""
+    values = sorted(values)
+    is_run = len(values) > 2 and values[-1] - values[0] == len(values) - 1
+    return f"{values[0]} to {values[-1]}" if is_run else listed(values, word=word)
+
+
 def named_clusters(numbers: Iterable[object]) -> str:
     """``cluster 2``, ``clusters 1 and 3``."""
     numbers = list(numbers)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omicweave.evaluate.stability import LARGEST_SUBSAMPLE, SHARE, stability
+from omicweave.evaluate.stability import LARGEST_SUBSAMPLE, Stability, is_large, stability
 from omicweave.fusion.api import fuse_aligned
 from omicweave.fusion.devices import visible_cards
 from omicweave.fusion.registry import DEFAULT_METHOD, SINGLE_VIEWS, method_named
@@ -39,7 +39,17 @@ def fuse_study(settings: Mapping[str, Any], method: str, prepared: Path, out: Pa
     fusion.notes += notes
     recipes = load_groups(prepared / "recipes.npz")
     left_out = union_of(map(ids_of, views.values())).difference(fusion.labels.index, sort=False)
-    tables = _cluster_tables(fusion, len(left_out), settings) | _method_tables(fusion)
+    asked = settings["stability"]
+    subsamples = min(asked, method_named(method).most_subsamples or asked)
+    found = stability(fusion, subsamples, settings["seed"]) if subsamples else None
+    tables = _cluster_tables(fusion, found, len(left_out)) | _method_tables(fusion)
+    if found:
+        matrices = {str(count): shares.to_numpy(np.float16) for count, shares in found.consensus.items()}
+        np.savez(
+            out / "consensus.npz", ids=found.consensus[fusion.lead].index.to_numpy(dtype=str), **matrices
+        )
+        if is_large(len(fusion.labels)):
+            fusion.notes.append(f"Stability was measured on subsamples of {LARGEST_SUBSAMPLE:,} entities.")
     runtime = method_named(method).runtime_options
     stated = [pair for pair in fusion.options.items() if pair[1] is not None and pair[0] not in runtime]
     tables["options"] = pd.DataFrame(stated, columns=["option", "value"], dtype=object)
@@ -64,9 +74,10 @@ def _cluster_single_views(views: Mapping[str, View], settings: Mapping[str, Any]
             f"{len(names)} of the {len(views):,} views, evenly spaced by name, were clustered alone."
         )
     found, options = {}, _options(settings, DEFAULT_METHOD)
-    most = method_named(DEFAULT_METHOD).most_clusters or settings["clusters"]
+    asked = settings["clusters"] and np.atleast_1d(settings["clusters"])
     for name in names:
-        clusters = settings["clusters"] and min(settings["clusters"], len(ids_of(views[name])), most)
+        most = min(len(ids_of(views[name])) - 1, method_named(DEFAULT_METHOD).most_clusters or np.inf)
+        clusters = None if asked is None else np.minimum(asked, most).tolist()
         alone = fuse_aligned({name: views[name]}, DEFAULT_METHOD, clusters, settings["seed"], options)
         found[name] = alone.labels
     write_table(pd.concat(found, names=["view", "id"]).reset_index(), out / "labels.tsv")
@@ -90,8 +101,8 @@ def _write_notes(notes: Iterable[str], folder: Path) -> None:
     write_table(pd.DataFrame({"note": list(notes)}), folder / "notes.tsv")
 
 
-def _cluster_tables(fusion: Fusion, left_out: int, settings: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
-    """The tables by entity, by cluster and of the whole, with their stability unless that is off."""
+def _cluster_tables(fusion: Fusion, found: Stability | None, left_out: int) -> dict[str, pd.DataFrame]:
+    """The tables by entity, by cluster and of the whole, with their stability if that was tested."""
     labels, clusters = fusion.labels.to_frame(), fusion.clusters
     if fusion.confidence is not None:
         labels["confidence"] = fusion.confidence.round(4)
@@ -102,25 +113,28 @@ def _cluster_tables(fusion: Fusion, left_out: int, settings: Mapping[str, Any]) 
         "entities": len(labels),
         "left_out": left_out,
     }
-    asked = settings["stability"]
-    if subsamples := min(asked, method_named(fusion.method).most_subsamples or asked):
-        found = stability(fusion, subsamples, settings["seed"])
-        labels["stability"], clusters["stability"] = found.entities, found.clusters
+    tables = {"solutions": fusion.solutions}
+    if found:
+        labels["stability"], labels["silhouette"] = found.entities, found.silhouettes.round(4)
+        clusters["stability"] = found.clusters
         summary |= {
             "stability": found.ari,
-            "subsamples": subsamples,
+            "subsamples": found.subsamples,
             "structure_p_value": found.structure_p_value,
             "verdict": found.verdict,
         }
-        if SHARE * len(labels) > LARGEST_SUBSAMPLE:
-            fusion.notes.append(f"Stability was measured on subsamples of {LARGEST_SUBSAMPLE:,} entities.")
-    return {"labels": labels, "clusters": clusters, "summary": pd.DataFrame([summary])}
+        tables |= {
+            "by_clusters": found.by_clusters,
+            "gaps": found.gaps,
+            "gap_positions": found.positions.round(4),
+        }
+    return tables | {"labels": labels, "clusters": clusters, "summary": pd.DataFrame([summary])}
 
 
 def _method_tables(fusion: Fusion) -> dict[str, pd.DataFrame]:
     tables = {"embedding": without_noise(fusion.embedding.iloc[:, :_EMBEDDING_AXES]), **fusion.tables}
     if (evidence := fusion.evidence) is not None:
-        chosen = evidence.index == evidence["score"].idxmax()
+        chosen = evidence["clusters"] == fusion.lead
         tables["evidence"] = evidence.assign(criterion=method_named(fusion.method).criterion, chosen=chosen)
     if fusion.view_weights is not None:
         tables["view_weights"] = fusion.view_weights.to_frame()

@@ -33,7 +33,9 @@ def mfa(
     return _cut("mfa", analysis.consensus(ids), clusters, notes)
 
 
-def umkl(views: Mapping[str, View], *, clusters: Sequence[int] | None, seed: int, weights: str, scale: bool) -> Fusion:
+def umkl(
+    views: Mapping[str, View], *, clusters: Sequence[int] | None, seed: int, weights: str, scale: bool
+) -> Fusion:
     """Cut Ward's tree of the views' combined kernel; `weights` is a method of `kernel_weights`."""
     ids, geometries, notes = _shared(views, clusters, "umkl", scale)
     require_spread(geometries)

@@ -25,6 +25,7 @@ from omicweave.fusion.nglf.training import (
 from omicweave.fusion.result import Fusion, partial_notes, usual_counts
 from omicweave.fusion.similarity_graph import IMPUTATION_NOTE, fusion_of_graph, graph_nodes
 from omicweave.fusion.threads import Spread, spreading
+from omicweave.fusion.weave.view_axes import reduce_view
 from omicweave.geometry.from_view import geometry_of
 from omicweave.geometry.points import Points
 from omicweave.views.encoding import Encoding
@@ -122,7 +123,7 @@ def _trainer(view: View, widths: tuple[int, ...], settings: Settings, spread: Sp
     # Every view starts from the same seed, so that their names and their order play no part.
     random = np.random.default_rng(settings.seed)
     if not settings.is_literal:
-        points = points_on_sphere(geometry_of(view, scale=settings.scale))
+        points = points_on_sphere(reduce_view(view, AXES, scale=settings.scale).blurred(random))
         mixtures = starting_mixtures(points, widths[-1], settings.restarts, random)
         samples = Samples(points, settings.device, spread)
         return default_trainer(samples, widths[:-1], mixtures, settings.learning_rate, settings.epochs)

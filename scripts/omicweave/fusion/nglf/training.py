@@ -10,7 +10,6 @@ from torch import Tensor
 from omicweave.fusion.nglf.graphs import Competition
 from omicweave.fusion.nglf.loss import LEAST_SQUARE, LiteralLoss, smooth_loss
 from omicweave.fusion.nglf.network import DualNetwork, Samples, network_at, random_network
-from omicweave.geometry.base import Geometry
 
 AXES = 50
 """How many principal axes stand for a view."""
@@ -120,13 +119,12 @@ def default_trainer(
     return Trainer(samples, network, smooth_loss, adam, keeps_best=True, schedule=schedule)
 
 
-def points_on_sphere(geometry: Geometry) -> np.ndarray:
-    """The view's leading principal coordinates, projected onto the unit sphere from below its centre.
+def points_on_sphere(points: np.ndarray) -> np.ndarray:
+    """A view's leading principal coordinates, projected onto the unit sphere from below its centre.
 
     Directions then count for more than lengths, so that outliers do not each claim a centroid. The added
     coordinate keeps distinct points distinct, which views of one or two axes depend on.
     """
-    points = geometry.factor(AXES)
     depth = _DEPTH * np.sqrt(np.square(points).sum(axis=1).mean()) or 1.0
     lifted = np.hstack([points, np.full((len(points), 1), depth)])
     lifted /= np.linalg.norm(lifted, axis=1, keepdims=True)

@@ -16,7 +16,12 @@ _ROWS_AT_ONCE = 32
 
 
 def snf(
-    views: Mapping[str, View], clusters: Sequence[int] | None, neighbours: int, sigma: float, steps: int, scale: bool
+    views: Mapping[str, View],
+    clusters: Sequence[int] | None,
+    neighbours: int,
+    sigma: float,
+    steps: int,
+    scale: bool,
 ) -> Fusion:
     """`neighbours`, `sigma` and `steps` are SNFtool's K, σ and t."""
     ids, places = graph_nodes(views, clusters)

@@ -19,6 +19,8 @@ MOST_JOINT_AXES = 40
 _VIEW_AXES_IN_ALL = 1500
 # In few dimensions the distance from the centre tells clusters apart, and must be kept.
 EVENED_ABOVE = 10
+EVENING = 2.0
+"""A row is drawn towards this many times the usual length. Less would bend a gradient into two ends."""
 _FILLING_ROUNDS = 4
 
 # A view that no other bears out, but that is not noise, may still hold something of its own.
@@ -141,11 +143,8 @@ class Reduction:
         return cls(ids, reduced, scores, lambda name: signal(views[name], scale=scale))
 
     def blurred(self, rng: np.random.Generator) -> "Reduction":
-        """With so much noise on discrete features that none alone, such as sex or one mutation, has a gap."""
-        by_view = [
-            view.scores + rng.standard_normal((len(view.scores), len(view.blur))) @ view.blur
-            for view in self.views.values()
-        ]
+        """With the steps of discrete features smoothed, for finding and judging clusters."""
+        by_view = [view.blurred(rng) for view in self.views.values()]
         return replace(self, scores=replace(self.scores, by_view=by_view))
 
     @property
@@ -157,7 +156,7 @@ class Reduction:
         """The joint space, with room for this many clusters, and the entities' points in it."""
         by_view, present = self.scores.by_view, self.scores.present
         widths = np.array([scores.shape[1] for scores in by_view])
-        lengths = np.sqrt([(scores**2).sum(axis=1).mean() for scores in by_view])
+        lengths = EVENING * np.sqrt([(scores**2).sum(axis=1).mean() for scores in by_view])
         lengths *= even & (widths > EVENED_ABOVE)
         joined = self.scores.side_by_side(lengths)
         absent, centres = np.isnan(joined), np.nanmean(joined, axis=0)
@@ -190,7 +189,10 @@ class Reduction:
             return np.ones(1)
         weights = (agreement / (agreement.max() or 1)) ** SHARPNESS
         signals = np.array(
-            [self.signal(name) if weight < UNCONFIRMED else 0 for name, weight in zip(self.views, weights, strict=True)]
+            [
+                self.signal(name) if weight < UNCONFIRMED else 0
+                for name, weight in zip(self.views, weights, strict=True)
+            ]
         )
         # A table too narrow to judge, such as sex alone, is a last resort.
         signals = np.nan_to_num(signals, nan=0.0 if agreement.any() or (signals > 0).any() else 1.0)

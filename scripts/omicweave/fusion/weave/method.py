@@ -16,7 +16,7 @@ WEAVE = Method(
     title="weave",
     description="weave, in which nearest-neighbour graphs of the weighted views propose partitions, Gaussian "
     "mixtures in the views' joint space refine them, and the results vote",
-    criterion="silhouette in the neighbour maps",
+    criterion="support in the neighbour graphs",
     options={"scale": SCALE},
     memory=base_memory,
     run=_run,

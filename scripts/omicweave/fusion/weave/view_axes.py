@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from omicweave.errors import InputError
+from omicweave.fusion.weave.features import Emphasis, discrete_steps
 from omicweave.geometry.eigen import positive_eigenpairs
 from omicweave.geometry.from_view import geometry_of
 from omicweave.views.encoding import Encoding
@@ -17,14 +18,6 @@ CLIP = 3.0
 FEW_ENTITIES = 10
 """Up to this many entities, real patterns often do not stand out from noise."""
 
-WIDE = 50
-"""A table of this many numeric columns is taken for one assay, whose features share a unit."""
-FEATURE_WEIGHTS = (0.25, 3.0)
-"""There a feature counts by its standard deviation over the median one, within these bounds,"""
-LEVEL_WEIGHT = 0.3
-"""and a sample's overall level, which mostly shows its amount or quality, counts this much."""
-
-_MOST_DISCRETE_VALUES = 10
 _DIRECT_UP_TO = 1500
 _POWER_STEPS = 4
 _EDGE = 0.99
@@ -108,6 +101,10 @@ class Reduced:
     blur: np.ndarray
     """Turns standard normal rows into the noise that smooths the steps of discrete features; may be empty."""
 
+    def blurred(self, rng: np.random.Generator) -> np.ndarray:
+        """The scores, with so much noise that no one discrete feature, such as sex or a mutation, has a gap."""
+        return self.scores + rng.standard_normal((len(self.scores), len(self.blur))) @ self.blur
+
 
 def reduce_view(view: View, most: int, *, scale: bool) -> Reduced:
     """At most `most` principal axes of a view of any kind; none if its entities coincide."""
@@ -115,15 +112,10 @@ def reduce_view(view: View, most: int, *, scale: bool) -> Reduced:
         scores = geometry_of(view).factor(most)
         return Reduced(AnchoredAxes(view.ids.to_numpy(dtype=str), scores), scores, scores[:0])
     encoding, limit, centre, values = _standardised(view, scale)
-    squares, steps = _mean_squares(values), _steps(values)
-    weights, level = np.ones(values.shape[1]), np.zeros(values.shape[1])
-    if scale and np.count_nonzero(encoding.factors[: len(encoding.numeric)]) >= WIDE:
-        weights, level = _emphasis(encoding)
-        values *= weights
-        for block in np.array_split(values, -(-len(values) // 1000)):  # in place, as the table may be large
-            block -= np.outer(block @ level, level)
-    directions = _principal_axes(values, most)
-    loadings = weights[:, None] * (directions - np.outer(level, level @ directions))
+    squares, steps = _mean_squares(values), discrete_steps(values)
+    emphasis = Emphasis.of(encoding, values, scale=scale)
+    directions = _principal_axes(emphasis.apply(values), most)
+    loadings = emphasis.loadings(directions)
     axes = TableAxes(
         encoding, limit, loadings, centre, squares.mean(), np.quantile(squares, _EDGE, method="higher")
     )
@@ -160,26 +152,6 @@ def _standardised(table: pd.DataFrame, scale: bool) -> tuple[Encoding, np.ndarra
     centre = values.mean(axis=0)
     values -= centre
     return encoding, limit, centre, values
-
-
-def _emphasis(encoding: Encoding) -> tuple[np.ndarray, np.ndarray]:
-    """The weight of each standardised column, and the vector v for which I - vv' damps the overall level."""
-    numeric = np.flatnonzero(encoding.factors[: len(encoding.numeric)])
-    weights, level = np.ones(len(encoding.factors)), np.zeros(len(encoding.factors))
-    spreads = 1 / encoding.factors[numeric]
-    weights[numeric] = level[numeric] = np.clip(spreads / np.median(spreads), *FEATURE_WEIGHTS)
-    return weights, level * np.sqrt((1 - LEVEL_WEIGHT) / (level @ level))
-
-
-def _steps(values: np.ndarray) -> np.ndarray:
-    """The widest jump between neighbouring values of each column that takes only a few; 0 for the others."""
-    steps, columns = np.zeros(values.shape[1]), np.arange(values.shape[1])
-    for most_rows in (50, 2000):  # a few rows already rule out most columns
-        jumps = np.diff(np.sort(values[:: -(-len(values) // most_rows), columns], axis=0), axis=0)
-        few = np.count_nonzero(jumps, axis=0) < min(_MOST_DISCRETE_VALUES, len(values) / 4)
-        columns = columns[few]
-    steps[columns] = jumps[:, few].max(axis=0, initial=0)
-    return steps
 
 
 def _mean_squares(values: np.ndarray) -> np.ndarray:

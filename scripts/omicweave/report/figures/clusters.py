@@ -1,11 +1,11 @@
-"""Figures about the lead method's clusters: where they lie, how firm they are, and what sets them apart."""
+"""Figures about the lead method's clusters: where they lie, and what sets them apart."""
 
 import numpy as np
 import pandas as pd
 
 from omicweave.plot.axis import NAME_PITCH, Scale
-from omicweave.plot.bars import named_bars, skyline
-from omicweave.plot.curves import AT_RISK_ROWS, evidence, kaplan_meier
+from omicweave.plot.bars import named_bars
+from omicweave.plot.curves import AT_RISK_ROWS, kaplan_meier
 from omicweave.plot.heatmap import MOST_CLASSES, harmonic_table, marker_heatmap, table_heatmap
 from omicweave.plot.key import Key, keyed_sheet, legend
 from omicweave.plot.layout import MOST_NODES, flattened
@@ -16,7 +16,7 @@ from omicweave.plot.style import MUTED
 from omicweave.report.figures.figure import Captioned, label_keys, panels, study_figure
 from omicweave.report.figures.views import MOST_NAMED_VIEWS, tree_height
 from omicweave.report.results import Results
-from omicweave.report.wording import DISSOLVED_JACCARD, MOST_LABELLINGS, STABLE_JACCARD, method_name, stated_p
+from omicweave.report.wording import MOST_LABELLINGS, method_name, stated_p
 
 _MOST_MARKERS = 56
 HARMONIC_MEAN = (
@@ -55,40 +55,6 @@ def cluster_map(results: Results) -> Captioned:
     if len(shown) < (total := len(embedding)):
         caption += f" {len(shown):,} of the {total:,} entities are drawn, evenly spread over their IDs."
     return figure, caption
-
-
-@study_figure("clusters", "How firm the clusters are")
-def cluster_support(results: Results) -> Captioned:
-    """The evidence for the number of clusters, and the stability of each cluster and entity."""
-    summary, scores, key = results.summary(results.lead), results.evidence, cluster_key(results, results.lead)
-    captions = {}
-    if len(scores) > 1:
-        captions["Number of clusters"] = (
-            "The evidence for each number of clusters; the dashed line is the number chosen. A sharp peak is "
-            "a clear answer, and a flat curve means that other numbers would do as well."
-        )
-    if "stability" in summary:
-        captions["Stability of each cluster"] = (
-            "How well each cluster comes back when subsamples of the entities are clustered anew: above "
-            f"{STABLE_JACCARD} it is stable, and below {DISSOLVED_JACCARD} it dissolves."
-        )
-        captions["Stability of each entity"] = (
-            "The share of subsamples in which each entity stays in its cluster; a notch marks entities on a "
-            "border."
-        )
-    height, several = np.clip(44 + NAME_PITCH * summary["clusters"], 150, 300), len(captions) > 1
-    figure, cells = panels(captions, len(captions), height, width=WIDTH if several else 260)
-    if len(scores) > 1:
-        criterion = scores["criterion"].iloc[0]
-        evidence(cells[0], scores["score"], summary["clusters"], criterion[:1].upper() + criterion[1:])
-    if "stability" in summary:
-        clusters = results.table(f"fusion/{results.lead}/clusters.tsv", "cluster")["stability"]
-        entities = results.table(f"fusion/{results.lead}/labels.tsv", "id")["stability"]
-        colours = [key.colours[cluster - 1] for cluster in clusters.index]
-        named_bars(cells[-2], clusters, Scale("Mean Jaccard index", 0, 1), colours=colours)
-        skyline(cells[-1], entities, key, "Entities, by cluster", Scale("Share of subsamples", 0, 1))
-    lettered = zip("ABC", captions.values(), strict=False)
-    return figure, " ".join(f"({letter}) {text}" if several else text for letter, text in lettered)
 
 
 def harmonic_height(labels: pd.Series) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from omicweave.report.answer_technical import explaining
-from omicweave.report.figures import clusters, consensus, fusions, technical, views
+from omicweave.report.figures import clusters, consensus, fusions, support, technical, views
 from omicweave.report.figures.figure import StudyFigure
 from omicweave.report.results import Results
 from omicweave.report.wording import method_name
@@ -22,8 +22,14 @@ def _of_fusion(results: Results) -> Iterator[StudyFigure]:
     yield clusters.cluster_map(results)
     if explaining(results):
         yield technical.technical_factors(results)
-    if len(results.evidence) > 1 or "stability" in results.summary(results.lead):
-        yield clusters.cluster_support(results)
+    if len(results.gaps) and results.gaps["p_value"].notna().any():
+        yield support.cluster_gaps(results)
+    if len(results.by_clusters):
+        yield support.cluster_support(results)
+    if len(results.evidence) > 1:
+        yield support.cluster_numbers(results)
+    if len(results.by_clusters):
+        yield support.consensus_matrices(results)
     if results.labels.reindex(results.clusters(results.lead).index).notna().any(axis=None):
         yield clusters.clusters_and_labels(results)
     if len(results.views) > 1 and len(results.of_lead("evaluation/view_separation.tsv")):

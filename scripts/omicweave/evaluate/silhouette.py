@@ -31,5 +31,7 @@ def silhouettes(points: np.ndarray, partitions: Sequence[np.ndarray]) -> np.ndar
             means = np.divide(sums, sizes, np.full(sums.shape, np.inf), where=sizes > 0)
             means[own] = np.inf
             larger = np.maximum(within, nearest := means.min(axis=1))
-            np.divide(nearest - within, larger, width[rows], where=(fellows > 0) & (0 < larger) & (larger < np.inf))
+            np.divide(
+                nearest - within, larger, width[rows], where=(fellows > 0) & (larger > 0) & (larger < np.inf)
+            )
     return widths

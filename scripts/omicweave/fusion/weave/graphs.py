@@ -1,15 +1,16 @@
-"""Maps in which entities lie close if short walks along the views' nearest neighbours join them."""
+"""Graphs of the views' nearest neighbours, and the maps in which short walks on them join entities."""
 
 import numpy as np
 from scipy import sparse
 
 from omicweave.cluster.eigen import leading_eigenpairs
+from omicweave.cluster.mixture import one_hot
 from omicweave.fusion.weave.joint_space import EVENED_ABOVE, Scores
 from omicweave.geometry.eigen import positive_eigenpairs
 
 AXES = (5, 10, 20)
 NEIGHBOURS = (5, 10)
-"""No one scale suits all data, so there is a map for each number of a view's axes and of neighbours."""
+"""No one scale suits all data, so there is a graph for each number of a view's axes and of neighbours."""
 
 _MAP_AXES = 20
 _STEPS = 2
@@ -18,10 +19,14 @@ _RESIDUAL = 1e-3
 _ROWS_AT_ONCE = 512
 
 
-def neighbour_maps(scores: Scores, weights: np.ndarray, clusters: int) -> list[np.ndarray]:
-    """Diffusion maps of the weighted sum of the views' neighbour graphs, with room for this many clusters."""
-    used = [view for view in zip(scores.by_view, scores.rows, weights, strict=True) if len(view[1]) > 1 and view[2]]
-    maps = []
+def neighbour_graphs(scores: Scores, weights: np.ndarray) -> list[sparse.csr_array]:
+    """At each scale, the weighted sum of the views' graphs, each of the entities that it holds."""
+    used = [
+        view
+        for view in zip(scores.by_view, scores.rows, weights, strict=True)
+        if len(view[1]) > 1 and view[2]
+    ]
+    graphs = []
     for axes in AXES:
         nearest = [_nearest(_tempered(own[:, :axes]), max(NEIGHBOURS)) for own, _, _ in used]
         for most in NEIGHBOURS:
@@ -30,8 +35,27 @@ def neighbour_maps(scores: Scores, weights: np.ndarray, clusters: int) -> list[n
                 count = min(most, max(len(rows) // 5, 2), found.shape[1])
                 ends = np.repeat(rows, count), rows[found[:, :count].ravel()]
                 graph += sparse.csr_array((np.full(len(ends[0]), weight / count), ends), graph.shape)
-            maps.append(_diffusion_map(graph + graph.T, max(_MAP_AXES, clusters)))
-    return maps
+            graphs.append(graph + graph.T)
+    return graphs
+
+
+def diffusion_map(graph: sparse.csr_array, clusters: int) -> np.ndarray:
+    """The slowest modes of a random walk, enough for this many clusters, with rows of unit length."""
+    degrees, size = graph.sum(axis=1), graph.shape[0]
+    scales = sparse.diags_array(1 / np.sqrt(np.where(degrees > 0, degrees, 1)))
+    walk, axes = scales @ graph @ scales, min(max(_MAP_AXES, clusters), max(size // 2, 1))
+    if size <= _DENSE_UP_TO:
+        values, vectors = positive_eigenpairs(walk.toarray(), axes)
+    else:
+        values, vectors = leading_eigenpairs(walk.__matmul__, size, axes, _RESIDUAL)
+    return _unit_rows(vectors * values.clip(0) ** _STEPS)
+
+
+def modularity(graph: sparse.csr_array, labels: np.ndarray) -> float:
+    """The share of the graph's weight that lies within clusters, less what chance would put there."""
+    members = one_hot(labels, labels.max() + 1)
+    shares = members @ (graph @ members.T) / (graph.sum() or 1)
+    return float(np.trace(shares) - (shares.sum(axis=0) ** 2).sum())
 
 
 def _tempered(scores: np.ndarray) -> np.ndarray:
@@ -54,16 +78,7 @@ def _nearest(points: np.ndarray, most: int) -> np.ndarray:
         farness = (halves - points[start : start + _ROWS_AT_ONCE] @ points.T).astype(np.float32)
         np.fill_diagonal(farness[:, start:], np.inf)
         near = np.argpartition(farness, count - 1, axis=1)[:, :count]
-        found.append(np.take_along_axis(near, np.take_along_axis(farness, near, 1).argsort(1, kind="stable"), 1))
+        found.append(
+            np.take_along_axis(near, np.take_along_axis(farness, near, 1).argsort(1, kind="stable"), 1)
+        )
     return np.vstack(found)
-
-
-def _diffusion_map(graph: sparse.csr_array, axes: int) -> np.ndarray:
-    degrees, size = graph.sum(axis=1), graph.shape[0]
-    scales = sparse.diags_array(1 / np.sqrt(np.where(degrees > 0, degrees, 1)))
-    walk, axes = scales @ graph @ scales, min(axes, max(size // 2, 1))
-    if size <= _DENSE_UP_TO:
-        values, vectors = positive_eigenpairs(walk.toarray(), axes)
-    else:
-        values, vectors = leading_eigenpairs(walk.__matmul__, size, axes, _RESIDUAL)
-    return _unit_rows(vectors * values.clip(0) ** _STEPS)

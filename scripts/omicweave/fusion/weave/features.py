@@ -1,0 +1,82 @@
+"""How much each feature of a table counts, and which features are discrete."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from omicweave.cluster.linkage import linkage_of_points
+from omicweave.views.encoding import Encoding
+
+WIDE = 50
+"""A table of this many numeric columns is taken for one assay, whose features share a unit."""
+FEATURE_WEIGHTS = (0.25, 3.0)
+"""There a feature counts by its standard deviation over the median one, within these bounds,"""
+LEVEL_WEIGHT = 0.3
+"""and a sample's overall level, which mostly shows its amount or quality, counts this much."""
+
+_MOST_DISCRETE_VALUES = 10
+_LUMPY = 0.75
+_ROWS_AT_ONCE = 1000
+# XIST and the Y genes that all male tissues express, in human and mouse: by symbol and by Ensembl ID.
+_SEX_GENES = re.compile(
+    r"(?<![a-z0-9])(XIST|TSIX|RPS4Y[12]|DDX3Y|KDM5D|JARID1D|EIF1AY|EIF2S3Y|UTY|USP9Y|ZFY|TXLNGY|CYorf15[AB]|NLGN4Y"
+    r"|PRKY|TMSB4Y|TTTY1[45]|ENSG00000(229807|129824|067048|012817|198692|183878|114374|067646|131002|165246|099725"
+    r"|154620|176728)|ENSMUSG000000(86503|69045|69049|56673|68457))(?![a-z0-9])",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Emphasis:
+    """A linear map of standardised rows: the columns are weighted, and then multiplied by I - vv'."""
+
+    weights: np.ndarray
+    level: np.ndarray
+    """v, which is zero where the overall level is left as it is."""
+
+    @classmethod
+    def of(cls, encoding: Encoding, values: np.ndarray, *, scale: bool) -> "Emphasis":
+        """The emphasis for a table's encoded, centred values."""
+        weights, level = np.ones(values.shape[1]), np.zeros(values.shape[1])
+        numeric = np.flatnonzero(encoding.factors[: len(encoding.numeric)])
+        if scale and len(numeric) >= WIDE:
+            spreads = 1 / encoding.factors[numeric]
+            weights[numeric] = np.clip(spreads / np.median(spreads), *FEATURE_WEIGHTS)
+            # These vary more than any others, in step, and would split every cluster by sex.
+            weights[: len(encoding.numeric)] *= [
+                not _SEX_GENES.search(name) for name in encoding.numeric.tolist()
+            ]
+            level[numeric] = weights[numeric]
+            is_kept = _falls_into_groups(values[:: -(-len(values) // 500)] @ (weights * level))
+            level *= 0 if is_kept else np.sqrt((1 - LEVEL_WEIGHT) / (level @ level))
+        return cls(weights, level)
+
+    def apply(self, values: np.ndarray) -> np.ndarray:
+        """Map the rows in place, as the table may be large."""
+        for start in range(0, len(values), _ROWS_AT_ONCE):
+            block = values[start : start + _ROWS_AT_ONCE]
+            block *= self.weights
+            block -= np.outer(block @ self.level, self.level)
+        return values
+
+    def loadings(self, directions: np.ndarray) -> np.ndarray:
+        """What gives, from standardised rows, the scores of the mapped rows along these directions."""
+        return self.weights[:, None] * (directions - np.outer(self.level, self.level @ directions))
+
+
+def _falls_into_groups(levels: np.ndarray) -> bool:
+    """Whether two to four groups are much tighter than the k slices of a uniform, which leave 1/k² of it."""
+    within = np.cumsum(linkage_of_points(levels[:, None])[:, 2] ** 2)[::-1][:4]
+    return bool((within * np.arange(1, len(within) + 1) ** 2 <= _LUMPY * within[0]).any())
+
+
+def discrete_steps(values: np.ndarray) -> np.ndarray:
+    """The widest jump between neighbouring values of each column that takes only a few; 0 for the others."""
+    steps, columns = np.zeros(values.shape[1]), np.arange(values.shape[1])
+    for most_rows in (50, 2000):  # a few rows already rule out most columns
+        jumps = np.diff(np.sort(values[:: -(-len(values) // most_rows), columns], axis=0), axis=0)
+        few = np.count_nonzero(jumps, axis=0) < min(_MOST_DISCRETE_VALUES, len(values) / 4)
+        columns = columns[few]
+    steps[columns] = jumps[:, few].max(axis=0, initial=0)
+    return steps
