@@ -1,4 +1,4 @@
-"""Studies whose right answer is known. Each takes a NumPy generator, and returns views and the true classes."""
+"""Studies whose right answer is known. Each takes a NumPy generator, and returns views and classes."""
 
 import numpy as np
 import pandas as pd

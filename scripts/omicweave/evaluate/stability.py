@@ -59,7 +59,7 @@ class Stability:
     silhouettes: pd.Series
     """Entity -> its silhouette in the joint space of the views."""
     by_clusters: pd.DataFrame
-    """For each number of clusters: ``verdict``, ``ari``, ``pac``, ``silhouette``, ``gaps`` among ``pairs``."""
+    """By number of clusters: ``verdict``, ``ari``, ``pac``, ``silhouette``, ``gaps`` among ``pairs``."""
     gaps: pd.DataFrame
     """For each number of ``clusters`` and each pair of neighbouring ones, whether a gap parts them."""
     positions: pd.DataFrame
@@ -300,7 +300,7 @@ class _Solution:
             return together @ together.T / (drawn @ drawn.T)
 
     def _extended(self, repeat: Repeat, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The places in `wanted` that a subsample labels, and their labels. In a large study it assigns all."""
+        """The places in `wanted` that a subsample labels, and their labels. A large study has all."""
         if is_large(len(self.codes)):
             classifier = Classifier.imitating(self.study.points[repeat.rows], repeat.labels)
             return np.arange(len(wanted)), classifier.likeliest(self.study.points[wanted])

@@ -79,8 +79,8 @@ def _gaps(pairs: pd.DataFrame, groups: list[list[int]], verdict: str | None) -> 
         yield "No cluster is set apart from the rest by gaps."
     if verdict == "continuum":
         yield (
-            "Without a gap, clusters are slices of a gradient: its ends can differ in ways that matter, but the "
-            "borders are arbitrary, so do not read the slices as distinct subtypes."
+            "Without a gap, clusters are slices of a gradient: its ends can differ in ways that matter, but "
+            "the borders are arbitrary, so do not read the slices as distinct subtypes."
         )
 
 

@@ -161,9 +161,10 @@ def _fusion(results: Results) -> Iterator[str]:
         yield (
             "A solution counted as reproducible if its mean adjusted Rand index with the clusters of "
             f"{count(summary['subsamples'], 'subsample')} was at least 0.75. It was called stable if, in "
-            "addition, every pair of neighbouring clusters was parted by a significant density valley below a "
-            "third of the lower peak, among entities left out of the subsamples that gave the discriminant; "
-            "and a continuum if not. The data were also tested against one Gaussian cloud of the same covariance."
+            "addition, every pair of neighbouring clusters was parted by a significant density valley below "
+            "a third of the lower peak, among entities left out of the subsamples that gave the "
+            "discriminant; and a continuum if not. The data were also tested against one Gaussian cloud of "
+            "the same covariance."
         )
 
 

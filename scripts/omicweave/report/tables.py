@@ -75,8 +75,8 @@ def _fusion(results: Results) -> Iterator[Table]:
     yield _clusters(results)
     if len(judged := results.by_clusters) > 1:
         note = (
-            "ARI is the agreement with the clusters of subsamples, PAC the share of ambiguous pairs of entities, "
-            "and gaps how many pairs of neighbouring clusters are parted. Each entity's clusters:"
+            "ARI is the agreement with the clusters of subsamples, PAC the share of ambiguous pairs of "
+            "entities, and gaps how many pairs of neighbouring clusters are parted. Each entity's clusters:"
         )
         judged = judged.assign(gaps=judged["gaps"].astype(str) + " of " + judged["pairs"].astype(str))
         name = f"fusion/{results.lead}/solutions.tsv"
@@ -84,7 +84,7 @@ def _fusion(results: Results) -> Iterator[Table]:
             "clusters", "Every number of clusters", note, name, judged.drop(columns="pairs").reset_index()
         )
     if len(pairs := results.gaps):
-        note = "The valley is the density between two clusters, as a share of the lower peak; a gap needs under a third."
+        note = "The valley is the density between the two, over the lower peak. A gap needs under a third."
         name = f"fusion/{results.lead}/gaps.tsv"
         yield Table("clusters", "Neighbouring clusters", note, name, pairs.drop(columns="clusters"))
     if len(checks := results.of_lead(CHECKS)):

@@ -43,13 +43,8 @@ def fuse_study(settings: Mapping[str, Any], method: str, prepared: Path, out: Pa
     subsamples = min(asked, method_named(method).most_subsamples or asked)
     found = stability(fusion, subsamples, settings["seed"]) if subsamples else None
     tables = _cluster_tables(fusion, found, len(left_out)) | _method_tables(fusion)
-    if found:
-        matrices = {str(count): shares.to_numpy(np.float16) for count, shares in found.consensus.items()}
-        np.savez(
-            out / "consensus.npz", ids=found.consensus[fusion.lead].index.to_numpy(dtype=str), **matrices
-        )
-        if is_large(len(fusion.labels)):
-            fusion.notes.append(f"Stability was measured on subsamples of {LARGEST_SUBSAMPLE:,} entities.")
+    if found and is_large(len(fusion.labels)):
+        fusion.notes.append(f"Stability was measured on subsamples of {LARGEST_SUBSAMPLE:,} entities.")
     runtime = method_named(method).runtime_options
     stated = [pair for pair in fusion.options.items() if pair[1] is not None and pair[0] not in runtime]
     tables["options"] = pd.DataFrame(stated, columns=["option", "value"], dtype=object)
@@ -58,6 +53,11 @@ def fuse_study(settings: Mapping[str, Any], method: str, prepared: Path, out: Pa
     for name, table in tables.items():
         write_table(table, out / f"{name}.tsv")
     _write_notes(fusion.notes, out)
+    if found:
+        matrices = {str(count): shares.to_numpy(np.float16) for count, shares in found.consensus.items()}
+        np.savez(
+            out / "consensus.npz", ids=found.consensus[fusion.lead].index.to_numpy(dtype=str), **matrices
+        )
     if fusion.similarity is not None and len(fusion.similarity) <= _SIMILARITY_UP_TO:
         ids, values = fusion.similarity.index.to_numpy(dtype=str), fusion.similarity.to_numpy(np.float32)
         np.savez(out / "similarity.npz", ids=ids, values=values)

@@ -102,7 +102,7 @@ class Reduced:
     """Turns standard normal rows into the noise that smooths the steps of discrete features; may be empty."""
 
     def blurred(self, rng: np.random.Generator) -> np.ndarray:
-        """The scores, with so much noise that no one discrete feature, such as sex or a mutation, has a gap."""
+        """The scores, with such noise that no one discrete feature, like sex or a mutation, has a gap."""
         return self.scores + rng.standard_normal((len(self.scores), len(self.blur))) @ self.blur
 
 
@@ -121,7 +121,7 @@ def reduce_view(view: View, most: int, *, scale: bool) -> Reduced:
     )
     # Noise of half a step closes the gap between two values. A feature needs it as far as it shapes the axes.
     noise = (steps / 2 * np.linalg.norm(directions, axis=1))[:, None] * loadings
-    return Reduced(axes, values @ directions, np.linalg.qr(noise[steps > 0], mode="r"))
+    return Reduced(axes, values @ directions, np.asarray(np.linalg.qr(noise[steps > 0], mode="r")))
 
 
 def signal(view: View, *, scale: bool) -> float:

@@ -41,9 +41,10 @@ def cluster_support(results: Results) -> Captioned:
     skyline(cells[2], widths, key, "Entities, by cluster", Scale.around("Silhouette", [0, *widths], 0.03))
     return figure, (
         "(A) How well each cluster comes back when subsamples of the entities are clustered anew: above "
-        f"{STABLE_JACCARD} it holds, and below {DISSOLVED_JACCARD} it dissolves. (B) The share of subsamples in "
-        "which each entity stays in its cluster; a notch marks entities on a border. (C) Below 0, an entity is "
-        "nearer to another cluster than to its own. Variation that all clusters share keeps silhouettes low."
+        f"{STABLE_JACCARD} it holds, and below {DISSOLVED_JACCARD} it dissolves. (B) The share of subsamples "
+        "in which each entity stays in its cluster; a notch marks entities on a border. (C) Below 0, an "
+        "entity is nearer to another cluster than to its own. Variation that all clusters share keeps "
+        "silhouettes low."
     )
 
 
@@ -114,15 +115,16 @@ def cluster_numbers(results: Results) -> Captioned:
         heading(cell, title, letter)
         evidence(cell, values, lead, label)
     caption = (
-        "(A) Each column is one solution, and the bands follow the entities in the colours of the leading one. "
-        "Real subtypes split off cleanly; crossing bands show arbitrary borders. (B) The score by which the "
-        "leading number (dashed) was chosen; a flat curve means that other numbers would do as well."
+        "(A) Each column is one solution, and the bands follow the entities in the colours of the leading "
+        "one. Real subtypes split off cleanly; crossing bands show arbitrary borders. (B) The score by "
+        "which the leading number (dashed) was chosen; a flat curve means that other numbers would do as "
+        "well."
     )
     if len(judged):
         caption += (
-            " (C) Agreement with the clusters of subsamples, best high. (D) The share of pairs of entities that "
-            "subsamples sometimes join and sometimes part, best low. (E) The mean silhouette, best high. A "
-            "gradient can score well on C, D and E; only the verdict in A tests for gaps."
+            " (C) Agreement with the clusters of subsamples, best high. (D) The share of pairs of entities "
+            "that subsamples sometimes join and sometimes part, best low. (E) The mean silhouette, best "
+            "high. A gradient can score well on C, D and E; only the verdict in A tests for gaps."
         )
     return figure, caption
 
@@ -146,8 +148,9 @@ def consensus_matrices(results: Results) -> Captioned:
             order = order[np.argsort(labels[ids[order]].to_numpy(), kind="stable")]
             share_matrix(ax, shares[np.ix_(order, order)], ids[order], "Together", [Key.found(labels, "")])
     caption = (
-        "The share of subsamples in which two entities fall in one cluster, sorted by the solution in the strip. "
-        "Clean blocks on white are reproducible clusters. PAC is the share of pairs between 0.1 and 0.9."
+        "The share of subsamples in which two entities fall in one cluster, sorted by the solution in the "
+        "strip. Clean blocks on white are reproducible clusters. PAC is the share of pairs between 0.1 and "
+        "0.9."
     )
     if len(ids) < len(solutions):
         caption += f" {len(ids):,} of the {len(solutions):,} entities are drawn."
