@@ -107,9 +107,9 @@ def test_files_that_are_not_readable_fits_are_refused(split, tmp_path):
             ow.load_fit(tmp_path / name)
         assert "pickle" not in str(refusal.value)
     groups = load_groups(whole)
-    groups["omicweave fit"]["version"] = np.array(2)
+    groups["omicweave fit"]["version"] = np.array(99)
     save_groups(groups, whole)
-    with pytest.raises(ow.InputError, match="format 2"):
+    with pytest.raises(ow.InputError, match="format 99"):
         ow.load_fit(whole)
 
 

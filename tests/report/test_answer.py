@@ -91,7 +91,7 @@ def test_the_methods_paragraph_names_what_ran_and_nothing_else(marked_up, networ
         "log-rank": [True, False, False],
         "shortest paths": [False, True, False],
         "cosine between": [True, True, False],
-        "Stability is the mean": [True, False, False],
+        "counted as reproducible": [True, False, False],
         "was set to 3": [False, False, True],
         "epochs = 3": [False, False, True],
     }

@@ -28,7 +28,7 @@ from omicweave.views.tree import Tree
 FOLDS = 5
 LARGEST_SUBSAMPLE = 2000
 REPRODUCIBLE = 0.75
-"""The mean ARI with the subsamples' clusters from which a clustering counts as reproducible."""
+"""A solution is reproducible if its mean ARI with subsamples, and each cluster's Jaccard, reach this."""
 
 _SIGNIFICANT = 0.05
 _AMBIGUOUS = (0.1, 0.9)
@@ -256,9 +256,11 @@ class _Solution:
 
     def summary(self, structure_p_value: float) -> dict[str, object]:
         parted = self.gaps["parted"]
-        if parted.empty or (self.ari < REPRODUCIBLE and structure_p_value >= _SIGNIFICANT):
+        # Real clusters keep the ARI high even if one of them is split at random.
+        is_reproducible = min(self.ari, self.jaccard().min()) >= REPRODUCIBLE
+        if parted.empty or (not is_reproducible and structure_p_value >= _SIGNIFICANT):
             verdict = "no structure"
-        elif self.ari < REPRODUCIBLE:
+        elif not is_reproducible:
             verdict = "unstable"
         else:
             verdict = (

@@ -26,7 +26,7 @@ from omicweave.views.encoding import Encoding
 from omicweave.views.kinds import View, as_view, ids_of, kind_of
 from omicweave.views.order import positions, union_of
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIFTED = 0.5
 """New samples are flagged if their mean is off by this many standard deviations per feature,"""
 NOVEL = 1.5

@@ -173,6 +173,6 @@ class Recipe:
         name, kind = str(arrays["name"]), str(arrays["kind"])
         TableOptions.checked(name, {"transform": kind})  # a later release may have saved another
         transform = Transform(kind, arrays["profile"], arrays["dispersion"])
-        floor = Floor(*map(float, arrays.get("floor", ())))  # earlier releases saved none
+        floor = Floor(*map(float, arrays.get("floor", ())))  # format 1 has none
         kept, means = arrays["kept"], arrays["means"]
         return cls(name, arrays["inputs"], transform, kept, means, arrays["categorical"], floor)

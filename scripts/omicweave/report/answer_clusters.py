@@ -6,7 +6,6 @@ import pandas as pd
 
 from omicweave.report.results import Results
 from omicweave.report.wording import (
-    DISSOLVED_JACCARD,
     STABLE_JACCARD,
     Finding,
     count,
@@ -38,19 +37,17 @@ def _reproducibility(summary: pd.Series, table: pd.DataFrame) -> Iterator[str]:
             f"{p_value(summary['structure_p_value'])}), so read them as slices of it, not as subtypes."
         )
         return
-    holds = summary["verdict"] != "unstable"
-    yield (
-        f"They {'come back' if holds else 'change'} when subsamples are clustered anew (mean adjusted "
-        f"Rand index {score(summary['stability'])} over {count(summary['subsamples'], 'subsample')})"
-        f"{'' if holds else ', so treat them as tentative'}."
-    )
-    odd = table["stability"] < STABLE_JACCARD if holds else table["stability"] >= STABLE_JACCARD
-    if odd.all() and not holds:
-        yield "Each keeps its core; it is the entities on the borders that move."
-    elif odd.any():
-        yield f"{_clusters_named(table.index[odd])} {'not ' * holds}reproducible, though."
-    if holds and len(lost := table.index[table["stability"] < DISSOLVED_JACCARD]):
-        yield f"{_clusters_named(lost)} mostly dissolved in the subsamples."
+    mean = f"mean adjusted Rand index {score(summary['stability'])} over {count(summary['subsamples'], 'subsample')}"
+    loose = table.index[table["stability"] < STABLE_JACCARD]
+    if len(loose):
+        which = "They change" if len(loose) == len(table) else f"{named_clusters(loose).capitalize()} change"
+        yield f"{which}{'s' * (len(loose) == 1)} when subsamples are clustered anew ({mean})."
+    elif summary["verdict"] == "unstable":
+        yield f"Each keeps its core when subsamples are clustered anew, but the borders move ({mean})."
+    else:
+        yield f"They come back when subsamples are clustered anew ({mean})."
+    if summary["verdict"] == "unstable":
+        yield "Treat this solution as tentative."
 
 
 def _parted_groups(pairs: pd.DataFrame, clusters: pd.Index) -> list[list[int]]:
@@ -79,20 +76,25 @@ def _gaps(pairs: pd.DataFrame, groups: list[list[int]], verdict: str | None) -> 
         yield "No cluster is set apart from the rest by gaps."
     if verdict == "continuum":
         yield (
-            "Without a gap, clusters are slices of a gradient: its ends can differ in ways that matter, but "
-            "the borders are arbitrary, so do not read the slices as distinct subtypes."
+            "Where no gap is found, clusters look like slices of a gradient: its ends can differ in ways "
+            "that matter, but the borders are arbitrary, so do not read the slices as distinct subtypes."
         )
+
+
+def _stable_numbers(results: Results) -> pd.Index:
+    judged = results.by_clusters
+    return judged.index[judged["verdict"] == "stable"] if len(judged) else judged.index
 
 
 def _other_numbers(results: Results) -> Iterator[str]:
     if len(results.by_clusters) < 2:
         return
-    others = results.by_clusters["verdict"].drop(results.leading_number)
-    if len(stable := others.index[others == "stable"]):
-        too = " too" * (results.by_clusters["verdict"][results.leading_number] == "stable")
-        yield f"A split into {numbers(stable, 'or')} clusters is stable{too}."
+    stable = _stable_numbers(results)
+    leads = results.leading_number in stable
+    if len(others := stable.drop(results.leading_number, errors="ignore")):
+        yield f"A split into {numbers(others, 'or')} clusters is stable{' too' * leads}."
     else:
-        yield "No other number that was tried gives stable clusters."
+        yield f"No {'other ' * leads}number that was tried gives stable clusters."
 
 
 def _drivers(results: Results) -> Iterator[str]:
@@ -105,7 +107,7 @@ def _drivers(results: Results) -> Iterator[str]:
     if len(blind := separation.index[separation < _FAINT * separation.max()]):
         strong = separation.index[separation >= 0.75 * separation.max()]
         yield (
-            f"They come mainly from {listed(map(quoted, strong), 3)}, and hardly show in "
+            f"The clusters come mainly from {listed(map(quoted, strong), 3)}, and hardly show in "
             f"{listed(map(quoted, blind), 3)}."
         )
 
@@ -117,40 +119,50 @@ def _clusters(results: Results) -> Finding:
     spread = listed(map("{:,}".format, sizes)) if len(sizes) <= 7 else f"{sizes.min():,} to {sizes.max():,}"
     number = "given"
     if len(tried := results.evidence.index):
-        number = "the only one tried" if len(tried) == 1 else f"the best supported of {numbers(tried)}"
+        number = "the only one tried" if len(tried) == 1 else f"chosen from {numbers(tried)}"
     groups = _parted_groups(results.gaps, table.index)
     sentences = [
         f"Fusion by {method_name(results.lead)} gives {count(len(table), 'cluster')} of {spread} entities; "
         f"the number was {number}.",
         *_reproducibility(summary, table),
         *_gaps(results.gaps, groups, verdict),
-        *_other_numbers(results),
         *_drivers(results),
     ]
     if len(tiny := table.index[table["tiny"]]):
         sentences.append(f"{_clusters_named(tiny)} tiny, and may hold only outliers.")
     if left_out := summary.get("left_out"):
         sentences.append(f"The method leaves out {count(left_out, 'entity')} that some view lacks.")
+    sentences += _other_numbers(results)
+    headline = _headline(verdict, table, len(groups))
+    if (
+        verdict != "stable"
+        and (verdict != "continuum" or len(groups) == 1)
+        and len(stable := _stable_numbers(results))
+    ):
+        headline += f"; a split into {stable.max()} is stable"
+    return Finding(
+        headline, sentences, caution=verdict not in (None, "stable") or len(tiny) == len(table) - 1
+    )
+
+
+def _headline(verdict: str | None, table: pd.DataFrame, groups: int) -> str:
+    number = f"{len(table):,}"
     if verdict == "no structure":
-        return Finding("The data show no cluster structure", sentences, caution=True)
-    if len(tiny) == len(table) - 1:
-        return Finding("The entities form one cluster, but for a few outliers", sentences, caution=True)
-    if verdict == "unstable":
-        return Finding(f"The {len(table):,} clusters are not stable", sentences, caution=True)
-    if verdict == "continuum" and len(groups) == 1:
-        return Finding("The entities form a continuum, not separate clusters", sentences, caution=True)
-    if verdict == "continuum":
-        headline = (
-            f"The entities form {len(groups)} separate groups, which are cut into {len(table)} clusters"
-        )
-        return Finding(headline, sentences, caution=True)
-    if verdict == "untested":
-        return Finding(f"The entities are split into {len(table):,} untested clusters", sentences, True)
-    if verdict and (firm := (table["stability"] >= STABLE_JACCARD).sum()) < len(table):
-        headline = f"The entities form {len(table):,} clusters, {firm or 'none'} of them stable"
-        return Finding(headline, sentences, not firm or bool(table["stability"].min() < DISSOLVED_JACCARD))
-    verb = f"form {len(table):,} stable" if verdict else f"are split into {len(table):,}"
-    return Finding(f"The entities {verb} clusters", sentences)
+        return "The data show no cluster structure"
+    if table["tiny"].sum() == len(table) - 1:
+        return "The entities form one cluster, but for a few outliers"
+    if verdict is None:
+        return f"The entities are split into {number} clusters"
+    if 0 < (firm := (table["stability"] >= STABLE_JACCARD).sum()) < len(table):
+        return f"Only {firm} of the {number} clusters {'is' if firm == 1 else 'are'} reproducible"
+    return {
+        "stable": f"The entities form {number} stable clusters",
+        "unstable": f"The {number} clusters are not stable",
+        "untested": f"The entities are split into {number} untested clusters",
+        "continuum": f"The entities form {groups} separate groups, which are cut into {number} clusters"
+        if groups > 1
+        else f"The {number} clusters look like slices of a continuum",
+    }[verdict]
 
 
 def _clusters_named(numbers: pd.Index) -> str:

@@ -156,5 +156,5 @@ def _predictions(assigned: pd.DataFrame) -> Finding:
     ]
     if len(warned):
         sentences.append(f"There is a warning on {len(warned):,} of them: {listed(warned)}.")
-    headline = f"{count(len(assigned), 'new sample')} assigned to the clusters"
+    headline = f"{count(sizes.sum(), 'new sample')} assigned to the clusters"
     return Finding(headline, sentences, caution=len(warned) > 0)

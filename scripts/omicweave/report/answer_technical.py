@@ -51,9 +51,11 @@ def with_checks(results: Results, findings: list[Finding]) -> list[Finding]:
         return findings
     if checks := explaining(results):
         return [_caution(checks), *findings]
-    sentence = "The data record no technical factor to check them against; batch columns can be named."
+    sentence = (
+        "The data record no technical factor to check the clusters against; batch columns can be named."
+    )
     if checked := _checked(results):
-        sentence = f"They are not explained by {listed(checked, word='or')}."
+        sentence = f"The clusters are not explained by {listed(checked, word='or')}."
     return [findings[0]._replace(sentences=[*findings[0].sentences, sentence]), *findings[1:]]
 
 

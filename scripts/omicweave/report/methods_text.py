@@ -160,11 +160,11 @@ def _fusion(results: Results) -> Iterator[str]:
     if "stability" in summary:
         yield (
             "A solution counted as reproducible if its mean adjusted Rand index with the clusters of "
-            f"{count(summary['subsamples'], 'subsample')} was at least 0.75. It was called stable if, in "
-            "addition, every pair of neighbouring clusters was parted by a significant density valley below "
-            "a third of the lower peak, among entities left out of the subsamples that gave the "
-            "discriminant; and a continuum if not. The data were also tested against one Gaussian cloud of "
-            "the same covariance."
+            f"{count(summary['subsamples'], 'subsample')} was at least 0.75, as was each cluster's mean "
+            "Jaccard index. It was called stable if, in addition, every pair of neighbouring clusters was "
+            "parted by a significant density valley below a third of the lower peak, among entities left "
+            "out of the subsamples that gave the discriminant; and a continuum if not. The data were also "
+            "tested against one Gaussian cloud of the same covariance."
         )
 
 
