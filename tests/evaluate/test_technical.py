@@ -120,7 +120,7 @@ def test_otherwise_it_says_what_was_checked(study, tmp_path):
     table = two_classes()[1].rename(index="TCGA-AA-{:04}".format).add_prefix("g")
     table.to_csv(tmp_path / "rna.csv")
     study["views"]["rna"]["transform"] = "none"
-    assert "They are not explained by “SeqBatch”." in first_finding(tmp_path / "own", study)
+    assert "The clusters are not explained by “SeqBatch”." in first_finding(tmp_path / "own", study)
 
 
 def test_a_batch_column_must_exist(study, tmp_path):

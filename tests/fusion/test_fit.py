@@ -113,6 +113,16 @@ def test_files_that_are_not_readable_fits_are_refused(split, tmp_path):
         ow.load_fit(whole)
 
 
+def test_a_fit_of_format_2_still_normalises_counts_and_sets_an_empty_library_aside():
+    with pytest.warns(UserWarning, match="Nearly empty"):
+        predicted = ow.load_fit(FIXTURES / "fit_2.npz").predict(
+            {"counts": ow.read(FIXTURES / "counts_2.tsv")}
+        )
+    expected = pd.read_csv(FIXTURES / "predictions_2.tsv", sep="\t", index_col=0)
+    assert predicted.index.tolist() == expected.index.tolist()
+    assert np.allclose(predicted[expected.columns], expected, atol=1e-6)
+
+
 def test_a_fit_of_format_1_still_gives_the_same_predictions():
     """The files stand for those that users have saved, so they are never made again."""
     new = {path.stem.removeprefix("new_"): ow.read(path) for path in FIXTURES.glob("new_*")}

@@ -125,4 +125,31 @@ def test_a_study_too_large_for_a_method_is_sent_to_weave(monkeypatch):
             ow.fuse(views, method, 2)
     fusion = ow.fuse(views, clusters=2)
     assert adjusted_rand(fusion.labels, classes) > 0.99
-    assert "5,000" in fusion.notes[0]
+    assert "3,000" in fusion.notes[0]
+
+
+@pytest.mark.parametrize("method", ["weave", "snf", "mfa", "umkl"])
+def test_every_number_asked_for_is_solved_as_if_alone_and_the_best_leads(method):
+    views, classes = cohort(effect=1.5)
+    views = {name: view.iloc[::-1] for name, view in views.items()}
+    fusion = ow.fuse(views, method, clusters=np.array([5, 3, 4, 3]))
+    assert fusion.solutions.nunique().to_dict() == {3: 3, 4: 4, 5: 5}
+    assert fusion.solutions.index.equals(views["a"].index)
+    assert adjusted_rand(fusion.labels[classes.index], classes) == 1
+    assert fusion.solutions[5].tolist() == ow.fuse(views, method, 5).labels.tolist()
+    assert ow.fuse(views, method).solutions.columns.tolist() == list(range(2, 11))
+
+
+@pytest.mark.parametrize(
+    ("clusters", "message"),
+    [
+        ([], "non-empty"),
+        ([1, 2], "minimum of 2"),
+        ("3", "whole number"),
+        ([2.5], "whole"),
+        ([2, 60], "2 and 59"),
+    ],
+)
+def test_faulty_numbers_of_clusters_are_refused(clusters, message):
+    with pytest.raises(ow.InputError, match=message):
+        ow.fuse(cohort()[0], clusters=clusters)

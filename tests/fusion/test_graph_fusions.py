@@ -24,7 +24,7 @@ def run_unchecked(name, views, clusters, options):
     """As on a subsample, whose views `fuse` might refuse."""
     method = method_named(name)
     options = options | ({"device": "cpu"} if method.can_use_gpu else {})
-    return method.run(views, clusters=clusters, seed=0, **method.completed(options))
+    return method.run(views, clusters=[clusters], seed=0, **method.completed(options))
 
 
 def of_every_kind():

@@ -25,7 +25,8 @@ def run(views, *, clusters, seed, column):
     from omicweave.fusion.result import Fusion
 
     table = next(iter(views.values()))
-    return Fusion("toy", pd.qcut(table.iloc[:, column], clusters, labels=False) + 1, table)
+    solutions = {count: pd.qcut(table.iloc[:, column], count, labels=False) + 1 for count in clusters}
+    return Fusion("toy", pd.DataFrame(solutions), clusters[0], table)
 
 
 TOY = Method(

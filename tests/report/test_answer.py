@@ -141,15 +141,50 @@ def test_the_headline_counts_only_stable_clusters_as_stable(marked_up, tmp_path)
     found = changed(
         marked_up, tmp_path, "fusion/weave/clusters.tsv", lambda t: t.assign(stability=[1, 0.7, 0.4])
     )
-    sentences = found["The entities form 3 clusters, 1 of them stable"]
-    assert "Clusters 2 and 3 are not stable, though. Cluster 3 is mostly dissolved" in sentences
+    assert "Clusters 2 and 3 change when subsamples" in found["Only 1 of the 3 clusters is reproducible"]
 
 
-def test_untested_structure_is_not_called_stable_or_absent(marked_up, tmp_path):
-    untested = {"verdict": "untested", "structure_p_value": np.nan}
-    found = changed(marked_up, tmp_path, "fusion/weave/summary.tsv", lambda t: t.assign(**untested))
-    assert "could not be tested" in found["The entities are split into 3 untested clusters"]
-    assert "could not be tested" in methods_paragraph(Results(tmp_path / "copy", marked_up.settings))
+@pytest.mark.parametrize(
+    ("verdict", "parted", "headline", "sentence"),
+    [
+        (
+            "untested",
+            ["untested"] * 3,
+            "The entities are split into 3 untested clusters",
+            "could not be tested",
+        ),
+        (
+            "continuum",
+            ["no gap"] * 3,
+            "The 3 clusters look like slices of a continuum",
+            "No cluster is set apart",
+        ),
+        (
+            "continuum",
+            ["gap", "gap", "no gap"],
+            "The entities form 2 separate groups, which are cut into 3 clusters",
+            "Gaps part only these groups: cluster 1; clusters 2 and 3.",
+        ),
+    ],
+)
+def test_clusters_without_gaps_are_not_called_stable(
+    marked_up, tmp_path, verdict, parted, headline, sentence
+):
+    folder = shutil.copytree(marked_up.folder, tmp_path / "copy") / "fusion/weave"
+    for name in ("summary.tsv", "by_clusters.tsv"):
+        write_table(read_table(folder / name).assign(verdict=verdict), folder / name)
+    gaps = read_table(folder / "gaps.tsv").query("clusters == 3")
+    write_table(gaps.assign(parted=parted), folder / "gaps.tsv")
+    assert sentence in answer(marked_up, tmp_path / "copy")[headline]
+
+
+def test_a_stable_number_is_named_when_the_leading_one_is_not(marked_up, tmp_path):
+    folder = shutil.copytree(marked_up.folder, tmp_path / "copy") / "fusion/weave"
+    write_table(read_table(folder / "summary.tsv").assign(verdict="unstable"), folder / "summary.tsv")
+    judged = read_table(folder / "by_clusters.tsv")
+    judged["verdict"] = np.where(judged["clusters"] == 2, "stable", "unstable")
+    write_table(judged, folder / "by_clusters.tsv")
+    assert "The 3 clusters are not stable; a split into 2 is stable" in answer(marked_up, tmp_path / "copy")
 
 
 def small_study(folder, entities, **more):

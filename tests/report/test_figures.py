@@ -26,7 +26,17 @@ def assert_clear(figures):
 def test_each_caption_has_its_pdf_and_png_and_no_file_holds_a_users_name(marked_up):
     names = read_table(marked_up.folder / "figures" / "captions.tsv")["figure"].tolist()
     assert names == [
-        *("cluster_map", "cluster_support", "clusters_and_labels", "cluster_views", "markers", "survival"),
+        *(
+            "cluster_map",
+            "cluster_gaps",
+            "cluster_support",
+            "cluster_numbers",
+            "consensus_matrices",
+            "clusters_and_labels",
+            "cluster_views",
+            "markers",
+            "survival",
+        ),
         *("methods", "similarity_matrices", "view_groups", "view_similarity", "kernel_groups", "membership"),
         *("consensus_trees", "entity_map", "ari_over_cuts"),
     ]

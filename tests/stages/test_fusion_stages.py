@@ -114,3 +114,33 @@ def test_options_are_written_as_they_were_used(tmp_path):
     run_stages(tmp_path, cohort(sizes=(6, 6))[0], SETTINGS | {"methods": ["snf"], "stability": 0})
     options = read_table(tmp_path / "fusion/snf/options.tsv", index="option", text=True)["value"]
     assert options.to_dict() == {"neighbours": "6", "sigma": "0.5", "steps": "20", "scale": "True"}
+
+
+def test_a_list_of_numbers_gives_a_column_a_verdict_and_a_matrix_for_each(tmp_path):
+    views, _ = cohort(effect=1.5)
+    run_stages(tmp_path, views, SETTINGS | {"methods": ["weave"], "clusters": [4, 3], "stability": 5})
+    solutions = read_table((home := tmp_path / "fusion/weave") / "solutions.tsv")
+    assert solutions.columns.tolist() == ["id", "3", "4"]
+    assert solutions["3"].tolist() == read_table(home / "labels.tsv")["cluster"].tolist()
+    assert read_table(home / "by_clusters.tsv")["verdict"].eq("stable").tolist() == [True, False]
+    with np.load(home / "consensus.npz") as saved:
+        assert saved["ids"].tolist() == solutions["id"].tolist()
+        assert saved["3"].shape == saved["4"].shape == (60, 60)
+
+
+def test_a_new_sample_that_is_nearly_empty_keeps_its_row_and_gets_no_cluster(tmp_path):
+    views, _ = cohort(names="a")
+    recipe, fitted = Recipe.fit(views["a"][:50], name="a", ledger=Ledger())
+    new = views["a"][50:].copy()
+    new.iloc[0, 2:] = np.nan
+    new.to_csv(tmp_path / "new.csv")
+    settings = {
+        "methods": ["weave"],
+        "stability": 0,
+        "views": {"a": {}},
+        "predict": {"a": str(tmp_path / "new.csv")},
+    }
+    run_stages(tmp_path, {"a": fitted}, SETTINGS | settings, {"a": recipe.to_arrays()})
+    predicted = read_table(tmp_path / "predictions.tsv", index="id")
+    assert predicted["cluster"].isna().tolist() == [True] + [False] * 9
+    assert "Too little" in predicted["warning"]["s50"]

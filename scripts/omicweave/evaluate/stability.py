@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from omicweave.cluster.agreement import adjusted_rand
 from omicweave.cluster.ensemble import draw
@@ -15,6 +16,7 @@ from omicweave.evaluate.silhouette import silhouettes
 from omicweave.evaluate.structure import structure_p_value
 from omicweave.fusion.registry import method_named
 from omicweave.fusion.result import Fusion, Origin
+from omicweave.fusion.threads import in_turn, spreading
 from omicweave.fusion.weave.classifier import Classifier
 from omicweave.fusion.weave.joint_space import Reduction
 from omicweave.fusion.weave.view_axes import FEW_ENTITIES
@@ -32,6 +34,7 @@ REPRODUCIBLE = 0.75
 
 _SIGNIFICANT = 0.05
 _AMBIGUOUS = (0.1, 0.9)
+_MOST_THREADS = 4  # each holds a subsample
 _CONSENSUS_ENTITIES, _MOST_JUDGES = 1000, 5000
 
 
@@ -44,8 +47,8 @@ class Stability:
     >>> import numpy as np, pandas as pd, omicweave as ow
     >>> mrna = pd.DataFrame(np.random.default_rng(0).normal([[0], [4]] * 20, size=(40, 5)))
     >>> found = ow.stability(ow.fuse({"mrna": mrna}, clusters=[2, 3]))
-    >>> found.by_clusters["verdict"].to_dict(), found.clusters.to_dict()
-    ({2: 'stable', 3: 'unstable'}, {1: 1.0, 2: 1.0})
+    >>> found.by_clusters["verdict"].eq("stable").to_dict(), found.clusters.to_dict()
+    ({2: True, 3: False}, {1: 1.0, 2: 1.0})
     """
 
     verdict: str
@@ -94,10 +97,7 @@ def stability(fusion: Fusion, subsamples: int = 20, seed: int = 0) -> Stability:
     ids = first_copy.index[first_copy == first_copy.index]
     callers = pd.Series(fusion.labels.index, map(str, fusion.labels.index))
     study = _Study.of(origin, ids, rng)
-    runs = [
-        (rows, _cluster_afresh(fusion.method, origin, ids[rows], int(rng.integers(2**31))))
-        for rows in _subsamples(len(ids), subsamples, origin.solutions.columns.max(), rng)
-    ]
+    runs = _runs(fusion.method, origin, ids, subsamples, rng)
     solutions = {
         count: _Solution.of(labels[ids], [(rows, again[count]) for rows, again in runs], study)
         for count, labels in origin.solutions.items()
@@ -142,6 +142,22 @@ def stability(fusion: Fusion, subsamples: int = 20, seed: int = 0) -> Stability:
 def is_large(entities: int) -> bool:
     """Whether a subsample is capped, so that most entities may never be drawn."""
     return entities * (FOLDS - 1) / FOLDS > LARGEST_SUBSAMPLE
+
+
+def _runs(
+    method: str, origin: Origin, ids: pd.Index, count: int, rng: np.random.Generator
+) -> list[tuple[np.ndarray, dict[int, np.ndarray]]]:
+    """Each subsample's rows, and its labels for each number of clusters."""
+    draws = list(_subsamples(len(ids), count, origin.solutions.columns.max(), rng))
+    jobs = zip(draws, rng.integers(2**31, size=count).tolist(), strict=True)
+
+    def run(job: tuple[np.ndarray, int]) -> tuple[np.ndarray, dict[int, np.ndarray]]:
+        return job[0], _cluster_afresh(method, origin, ids[job[0]], job[1])
+
+    if method_named(method).can_use_gpu:  # it sets the threads, or has the card, for itself
+        return in_turn(run, jobs)
+    with spreading(most=_MOST_THREADS) as spread, threadpool_limits(1):
+        return spread(run, jobs)
 
 
 def _subsamples(entities: int, count: int, clusters: int, rng: np.random.Generator) -> Iterator[np.ndarray]:

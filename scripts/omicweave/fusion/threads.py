@@ -18,11 +18,11 @@ def in_turn(work: Callable[[Any], Any], pieces: Iterable[Any]) -> list[Any]:
 
 
 @contextmanager
-def spreading(on_start: Callable[[], None] | None = None) -> Iterator[Spread]:
-    """A `Spread` over as many threads as BLAS may use; each new thread first calls `on_start`."""
+def spreading(on_start: Callable[[], None] | None = None, most: int | None = None) -> Iterator[Spread]:
+    """A `Spread` over as many threads as BLAS may use, or `most`. Each first calls `on_start`."""
     libraries = ThreadpoolController().select(user_api="blas").info()
     threads = min((library["num_threads"] for library in libraries), default=os.cpu_count() or 1)
-    if threads == 1:
+    if (threads := min(threads, most or threads)) == 1:
         yield in_turn
         return
     with ThreadPoolExecutor(threads, initializer=on_start) as pool:

@@ -57,10 +57,13 @@ def mean_profile(counts: Matrix, note: Note) -> np.ndarray:
     """The mean count of each feature."""
     if not isinstance(counts, np.ndarray):
         return np.ones(counts.shape[0]) @ counts / counts.shape[0]
-    profile = np.empty(counts.shape[1])
-    for part in blocks(counts.shape[1], len(counts)):
-        present = ~np.isnan(block := counts[:, part])
-        profile[part] = block.sum(axis=0, where=present, dtype=np.float64) / present.sum(axis=0).clip(1)
+    profile = counts.sum(axis=0, dtype=np.float64) / max(len(counts), 1)
+    gapped = np.flatnonzero(np.isnan(profile))
+    for part in blocks(len(gapped), len(counts)):
+        present = ~np.isnan(block := counts[:, gapped[part]])
+        profile[gapped[part]] = block.sum(axis=0, where=present, dtype=np.float64) / present.sum(axis=0).clip(
+            1
+        )
     return profile
 
 

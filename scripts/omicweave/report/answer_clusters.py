@@ -37,7 +37,8 @@ def _reproducibility(summary: pd.Series, table: pd.DataFrame) -> Iterator[str]:
             f"{p_value(summary['structure_p_value'])}), so read them as slices of it, not as subtypes."
         )
         return
-    mean = f"mean adjusted Rand index {score(summary['stability'])} over {count(summary['subsamples'], 'subsample')}"
+    runs = count(summary["subsamples"], "subsample")
+    mean = f"mean adjusted Rand index {score(summary['stability'])} over {runs}"
     loose = table.index[table["stability"] < STABLE_JACCARD]
     if len(loose):
         which = "They change" if len(loose) == len(table) else f"{named_clusters(loose).capitalize()} change"

@@ -18,6 +18,9 @@ from omicweave.views.kinds import View
 REPEATED = "kept as a repeat"
 """The ledger's action for a sample that repeats another."""
 
+MOST_SEARCHED = 20_000
+"""Near copies are sought among at most this many entities."""
+
 # Tables are searched in a sketch of some of their features, and many samples in batches of similar ones.
 _MOST_FEATURES, _SKETCH, _EXACT_UP_TO, _BATCH, _SEARCHES = 1000, 128, 2048, 128, 4
 # A larger set of near copies is a tight cluster; so is any set, if there are only a few sets.
@@ -31,8 +34,12 @@ _FEWEST_MEASUREMENTS, _WIDE, _FEWEST_STEPS = 4, 50, 20
 
 def originals(views: Mapping[str, View]) -> pd.Series:
     """Every ID of the aligned views -> the first ID of its set of repeats, which for most is itself."""
-    ids = all_entities(views)
-    tables = [_Table.searched(view, ids) for view in views.values() if isinstance(view, pd.DataFrame)]
+    ids, frames = all_entities(views), [view for view in views.values() if isinstance(view, pd.DataFrame)]
+    if frames and len(ids) > MOST_SEARCHED:
+        # Only exact copies are sought, beside enough others to show what chance allows.
+        suspects = np.concatenate([*map(_exact_copies, frames), ids[:: len(ids) // _BATCH]])
+        frames = [frame[frame.index.isin(suspects)] for frame in frames]
+    tables = [_Table.searched(frame, ids) for frame in frames if len(frame) > 1]
     pairs = np.unique(np.vstack([np.empty((0, 2), dtype=int), *(table.pairs for table in tables)]), axis=0)
     for table in tables:
         pairs = pairs[~table.parts(pairs)]
@@ -101,6 +108,12 @@ class _Table:
         first, second = self.point_of[pairs.T]
         distances = np.linalg.norm(self.points[first] - self.points[second], axis=1)
         return (first >= 0) & (second >= 0) & (distances > np.minimum(self.reach[first], self.reach[second]))
+
+
+def _exact_copies(table: pd.DataFrame) -> np.ndarray:
+    """The IDs of the rows that share their values in a spread of the columns."""
+    keys = pd.util.hash_pandas_object(table.iloc[:, :: -(-table.shape[1] // _SKETCH)], index=False)
+    return table.index[keys.duplicated(keep=False)].to_numpy()
 
 
 def _distinct_points(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

@@ -123,7 +123,7 @@ def _trainer(view: View, widths: tuple[int, ...], settings: Settings, spread: Sp
     # Every view starts from the same seed, so that their names and their order play no part.
     random = np.random.default_rng(settings.seed)
     if not settings.is_literal:
-        points = points_on_sphere(reduce_view(view, AXES, scale=settings.scale).blurred(random))
+        points = points_on_sphere(reduce_view(view, AXES, scale=settings.scale).scores)
         mixtures = starting_mixtures(points, widths[-1], settings.restarts, random)
         samples = Samples(points, settings.device, spread)
         return default_trainer(samples, widths[:-1], mixtures, settings.learning_rate, settings.epochs)

@@ -19,14 +19,15 @@ _MOST_UNASKED = 30
 
 
 def unasked_votes(ensemble: Ensemble, entities: int) -> dict[int, Vote]:
-    """The usual numbers of clusters, and higher ones for as long as all clusters stay clearly apart."""
+    """The usual numbers of clusters, and higher ones as far as their clusters are all clearly apart."""
     votes: dict[int, Vote] = {}
     for count in range(2, min(max(entities // _FEWEST_MEMBERS, 2), _MOST_UNASKED) + 1):
         vote = ensemble.vote(count)
         if count > MOST_BY_DEFAULT and vote.separation < CLEARLY_APART:
             break
         votes[count] = vote
-    return votes
+    most = max([MOST_BY_DEFAULT, *(count for count, vote in votes.items() if _is_clear(vote))])
+    return {count: vote for count, vote in votes.items() if count <= most}
 
 
 def evidence_for(votes: Mapping[int, Vote], graphs: Sequence[sparse.csr_array]) -> pd.DataFrame:

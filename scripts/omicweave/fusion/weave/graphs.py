@@ -3,7 +3,6 @@
 import numpy as np
 from scipy import sparse
 
-from omicweave.cluster.eigen import leading_eigenpairs
 from omicweave.cluster.mixture import one_hot
 from omicweave.fusion.weave.joint_space import EVENED_ABOVE, Scores
 from omicweave.geometry.eigen import positive_eigenpairs
@@ -15,7 +14,7 @@ NEIGHBOURS = (5, 10)
 _MAP_AXES = 20
 _STEPS = 2
 _DENSE_UP_TO = 600
-_RESIDUAL = 1e-3
+_ROUNDS, _PRODUCTS, _SPARE_AXES = 4, 15, 10
 _ROWS_AT_ONCE = 512
 
 
@@ -47,8 +46,21 @@ def diffusion_map(graph: sparse.csr_array, clusters: int) -> np.ndarray:
     if size <= _DENSE_UP_TO:
         values, vectors = positive_eigenpairs(walk.toarray(), axes)
     else:
-        values, vectors = leading_eigenpairs(walk.__matmul__, size, axes, _RESIDUAL)
-    return _unit_rows(vectors * values.clip(0) ** _STEPS)
+        basis = _slow_subspace(walk, axes + _SPARE_AXES)
+        values, mixtures = positive_eigenpairs(basis.T @ (walk @ basis), axes)
+        vectors = basis @ mixtures
+    return _unit_rows(vectors * values**_STEPS)
+
+
+def _slow_subspace(walk: sparse.csr_array, width: int) -> np.ndarray:
+    """By power steps, which are exact enough to start k-means, and a tenth of the cost of block Lanczos."""
+    basis = np.random.default_rng(0).standard_normal((walk.shape[0], width))
+    shifted = walk + 0.4 * sparse.eye_array(walk.shape[0])  # so that the negative modes die out
+    for _ in range(_ROUNDS):
+        for _ in range(_PRODUCTS):
+            basis = shifted @ basis
+        basis = np.linalg.qr(basis)[0]
+    return basis
 
 
 def modularity(graph: sparse.csr_array, labels: np.ndarray) -> float:

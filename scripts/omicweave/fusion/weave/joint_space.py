@@ -143,8 +143,11 @@ class Reduction:
         return cls(ids, reduced, scores, lambda name: signal(views[name], scale=scale))
 
     def blurred(self, rng: np.random.Generator) -> "Reduction":
-        """With the steps of discrete features smoothed, for finding and judging clusters."""
-        by_view = [view.blurred(rng) for view in self.views.values()]
+        """With such noise that no one discrete feature, like sex or a mutation, has a gap."""
+        by_view = [
+            view.scores + rng.standard_normal((len(view.scores), len(view.blur))) @ view.blur
+            for view in self.views.values()
+        ]
         return replace(self, scores=replace(self.scores, by_view=by_view))
 
     @property

@@ -101,10 +101,6 @@ class Reduced:
     blur: np.ndarray
     """Turns standard normal rows into the noise that smooths the steps of discrete features; may be empty."""
 
-    def blurred(self, rng: np.random.Generator) -> np.ndarray:
-        """The scores, with such noise that no one discrete feature, like sex or a mutation, has a gap."""
-        return self.scores + rng.standard_normal((len(self.scores), len(self.blur))) @ self.blur
-
 
 def reduce_view(view: View, most: int, *, scale: bool) -> Reduced:
     """At most `most` principal axes of a view of any kind; none if its entities coincide."""
