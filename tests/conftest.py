@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 from small_study import CONFIG, configure, study, write_tables
 
@@ -15,6 +16,15 @@ ROOT = Path(__file__).resolve().parents[1]
 
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_thread_for_each_worker():
+    """Workers already fill the cores, and BLAS threads that wait for one are slower than none."""
+    import scipy.linalg  # noqa: F401  which brings a BLAS of its own
+
+    with threadpool_limits(1 if "PYTEST_XDIST_WORKER" in os.environ else None):
+        yield
 
 
 @pytest.fixture(scope="session")
