@@ -233,7 +233,7 @@ def _analysis_lines(entries: list[Entry]) -> list[str]:
     return [
         *lines,
         setting("methods", "[weave]", "add any of snf, nglf, mfa, umkl to see them side by side"),
-        "# clusters: 4  # chosen from the data when absent",
+        "# clusters: [3, 4, 5]  # 2 to 10 when absent; the best supported leads",
     ]
 
 
