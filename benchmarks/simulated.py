@@ -98,6 +98,21 @@ def _then(rng, change, views=3):
     return change(rng, found), truth
 
 
+def _in_one_view_of_three(rng):
+    """The other two agree with each other, on a gradient."""
+    views, truth = _planted(rng, [67, 67, 66], views=1)
+    others = _along(rng, rng.normal(size=(SAMPLES, 1)))
+    return others | views, truth
+
+
+def _sex_and_build(rng):
+    is_male = rng.random(SAMPLES) < 0.5
+    body = _tables([rng.normal([60, 165, 25], [10, 6, 4], (SAMPLES, 3)) + np.outer(is_male, [0, 13, 0])])[
+        "v0"
+    ]
+    return {"v0": body.assign(sex=np.where(is_male, "m", "f"))}
+
+
 def _overall_shift(rng):
     truth = np.repeat([0, 1], [140, 60])
     return _tables([_view(rng, rng.normal(size=(SAMPLES, 3))) + truth[:, None]]), truth
@@ -120,6 +135,7 @@ NO_CLUSTERS = {
     "gradient_of_1000_samples": lambda rng: _along(rng, rng.uniform(size=(1000, 1)), views=1),
     "gradient_in_partial_views": lambda rng: _partial(rng, _along(rng, rng.uniform(size=(SAMPLES, 1)))),
     "sex_age_and_stage": lambda rng: _tables([_sex_and_age(rng)]),
+    "sex_as_text_beside_height": _sex_and_build,
     "sex_genes_in_one_cloud": lambda rng: _with_sex_genes(
         rng, _along(rng, rng.normal(size=(SAMPLES, 3)), views=1)
     ),
@@ -141,5 +157,6 @@ CLUSTERS = {
     "twelve_classes": lambda rng: _planted(rng, [20] * 12, strength=0.7),
     "three_classes_of_12": lambda rng: _planted(rng, [12, 12, 12], strength=0.8),
     "partial_views": lambda rng: _then(rng, _partial),
+    "in_one_view_of_three": _in_one_view_of_three,
     "all_features_shifted": _overall_shift,
 }

@@ -147,3 +147,13 @@ def test_silhouettes_equal_scikit_learns_and_a_draw_comes_close():
         assert np.allclose(
             silhouettes(points, [labels])[0], silhouette_samples(points, labels), atol=tolerance
         )
+
+
+def test_one_subsample_of_a_small_study_does_not_deny_a_gap():
+    assert ow.stability(ow.fuse(cohort(effect=2)[0], clusters=3), 1).verdict in ("stable", "untested")
+
+
+def test_a_number_that_the_method_could_not_form_is_not_stable():
+    views = {"a": table(np.repeat(np.eye(2), 20, axis=0), range(40))}
+    found = ow.stability(ow.fuse(views, clusters=[2, 3]), 5)
+    assert found.by_clusters["verdict"][3] == "unstable"

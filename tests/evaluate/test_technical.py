@@ -129,3 +129,18 @@ def test_a_batch_column_must_exist(study, tmp_path):
     del study["clinical"]
     with pytest.raises(ow.InputError, match="batch names columns of the clinical table, but there is none"):
         prepare(tmp_path / "own", study)
+
+
+def test_zeros_show_the_depth_that_counts_per_million_hide_and_two_depths_are_not_sliced():
+    rng = np.random.default_rng(0)
+    depths = np.where(np.arange(120) % 2, 0.1, 1) * np.exp(rng.normal(0, 0.2, 120))
+    counts = pd.DataFrame(rng.poisson(np.outer(depths, np.exp(rng.normal(1, 1.5, 500)))))
+    assert ow.fuse({"rna": counts}).lead == 2
+    fusion = ow.fuse({"rna": np.log2(1 + 1e6 * counts.div(counts.sum(axis=1), axis=0) + 0.0)}, clusters=2)
+    assert ow.technical_checks(fusion).query("explains")["factor"].tolist() == ["zeros"]
+
+
+def test_dates_as_text_are_an_amount():
+    table = pd.DataFrame(np.random.default_rng(0).normal([[0]] * 30 + [[4]] * 30, size=(60, 5)))
+    dates = pd.Series(pd.date_range("2024-01-01", periods=60).strftime("%Y-%m-%d"), name="run")
+    assert ow.technical_checks(ow.fuse({"a": table}, clusters=2), dates)["explains"].tolist() == [True]

@@ -21,6 +21,7 @@ _BAND, _MOST_BANDS = 5, 200
 _NAMES = {
     "depth": "sequencing depth in {}",
     "missing": "the share of missing values in {}",
+    "zeros": "the share of zeros in {}",
     "membership": "who is in the view {}",
     "plate": "the TCGA plate in {}",
     "batch": "the batch column {}",
@@ -61,7 +62,7 @@ def _coarsened(factor: Factor, values: pd.Series) -> pd.Series:
     """Depth in steps of a tenth and gaps in steps of 1%. Less may follow clusters, but makes none."""
     if factor.kind == "depth":
         return (10 * np.log((values + 1) / (values.median() + 1))).round()
-    return (100 * (values - values.median())).round() if factor.kind == "missing" else values
+    return (100 * (values - values.median())).round() if factor.kind in ("missing", "zeros") else values
 
 
 def _levels(values: pd.Series) -> np.ndarray:

@@ -9,6 +9,10 @@ from scipy.special import ndtr
 from omicweave.cluster.linkage import cut, linkage_of_points
 from omicweave.cluster.mixture import Mixtures, k_means, one_hot, ridged_covariance, settle, weighted_means
 
+CLEARLY_APART = 6.0
+"""A separation. The slices of one cloud lie 2.7 (Gaussian) to 3.5 (uniform) standard deviations apart."""
+FEWEST_MEMBERS = 4
+_UNANIMOUS = 0.8
 # Below this rate of errors, a wider gap between two clusters is no further merit.
 NEGLIGIBLE_ERROR = 0.001
 
@@ -32,8 +36,8 @@ class Vote:
     """From 0."""
     separation: float
     """The distance between its two closest clusters, in standard deviations within clusters."""
-    agreement: float
-    """How far the mixtures agree with it, from 0 to 1, as a mean with their weights."""
+    is_clear: bool
+    """Whether the clusters are beyond doubt: far apart, agreed on, and more than a few outliers."""
     backing: np.ndarray
     """How far each map's own partition agrees with it."""
 
@@ -68,13 +72,15 @@ class Ensemble:
         labels = partitions[explained.astype(np.float32).argmax()]
         if len(np.unique(labels)) < count:  # mixtures merge clusters that they cannot tell apart
             labels = max(starts, key=lambda start: len(np.unique(start)))
-        chosen, is_whole = one_hot(labels[None], count), len(np.unique(labels)) == count
-        return Vote(
-            labels,
-            separation=float(self._separations(chosen)[0]) if is_whole else 0.0,
-            agreement=float(np.average(_explained(memberships, chosen), weights=weights)),
-            backing=_explained(one_hot(starts, count), chosen),
+        chosen, smallest = one_hot(labels[None], count), np.bincount(labels, minlength=count).min()
+        separation = float(self._separations(chosen)[0]) if smallest else 0.0
+        is_clear = (
+            separation > CLEARLY_APART
+            and smallest >= FEWEST_MEMBERS
+            and np.average(_explained(memberships, chosen), weights=weights) > _UNANIMOUS
+            and self._own_separation(labels, chosen) > CLEARLY_APART
         )
+        return Vote(labels, separation, bool(is_clear), _explained(one_hot(starts, count), chosen))
 
     def _starts(self, count: int) -> np.ndarray:
         """Maps x points: the cut of each tree, improved by k-means in its map."""
@@ -83,6 +89,18 @@ class Ensemble:
             start[rows] = cut(tree, count) - 1
             start[:] = k_means(own, start[None], count)[0][0]
         return labels
+
+    def _own_separation(self, labels: np.ndarray, memberships: np.ndarray) -> float:
+        """By the clusters' own spreads: a tight one shrinks the pooled spread, and slices then look apart."""
+        model = Mixtures.fit(self._points, memberships, self._total)
+        odds, squares = model.log_odds(self._points)[0], model.squared_distances()[0]
+        # Along the line to each other cluster, in units in which the pooled variance is `squares`.
+        own = np.array(
+            [(odds[:, labels == one] - odds[one, labels == one]).var(axis=1) for one in range(len(odds))]
+        )
+        pairs = np.triu_indices(len(odds), 1)
+        variances = np.maximum(squares, np.maximum(own, own.T))[pairs]
+        return float((squares[pairs] / np.sqrt(np.where(variances > 0, variances, 1))).min())
 
     def _separations(self, memberships: np.ndarray) -> np.ndarray:
         squares = Mixtures.fit(self._points, memberships, self._total).squared_distances()

@@ -43,7 +43,7 @@ def gaps_between(
     """A row of `COLUMNS` for each pair of neighbouring clusters, and the positions behind each row.
 
     Labels count from 0. `judges` are the rows that may be placed. ``parted`` is "gap", "no gap", or
-    "untested" if no gap was found but a cluster is too small to have shown one.
+    "untested" if the entities are too few to show either.
     """
     pairs = _neighbouring_pairs(_model(points, labels)[0].squared_distances()[0])
     sums, placed, asked = np.zeros((3, len(pairs), len(judges)))
@@ -65,10 +65,12 @@ def gaps_between(
     positions = sums[pair_of, judge] / placed[pair_of, judge]
     for pair, ends in enumerate(pairs):
         valley, p_value = valley_test(own := positions[pair_of == pair])
-        failed = "untested" if sizes[ends].min() < _FEWEST_TO_DENY else "no gap"
-        rows.append(
-            (*ends, len(own), valley, p_value, "gap" if p_value < _LEVEL and valley < DEEP_VALLEY else failed)
-        )
+        if valley < DEEP_VALLEY and p_value < _LEVEL:
+            parted = "gap"
+        else:
+            is_filled = valley >= DEEP_VALLEY and min(*sizes[ends], len(own) / 2) >= _FEWEST_TO_DENY
+            parted = "no gap" if is_filled else "untested"
+        rows.append((*ends, len(own), valley, p_value, parted))
     along = {
         "first": pairs[pair_of, 0],
         "second": pairs[pair_of, 1],

@@ -95,7 +95,7 @@ def stability(fusion: Fusion, subsamples: int = 20, seed: int = 0) -> Stability:
     first_copy = originals(origin.views).reindex(origin.solutions.index)
     first_copy = first_copy.where(first_copy.isin(first_copy.index), first_copy.index)
     ids = first_copy.index[first_copy == first_copy.index]
-    callers = pd.Series(fusion.labels.index, map(str, fusion.labels.index))
+    callers = pd.Series(fusion.labels.index.to_flat_index(), map(str, fusion.labels.index))
     study = _Study.of(origin, ids, rng)
     runs = _runs(fusion.method, origin, ids, subsamples, rng)
     solutions = {
@@ -111,6 +111,10 @@ def stability(fusion: Fusion, subsamples: int = 20, seed: int = 0) -> Stability:
         [own.summary(p_value) | {"pac": _pac(consensus[count])} for count, own in solutions.items()],
         pd.Index(solutions, name="clusters"),
     ).assign(silhouette=widths.mean(axis=1))
+    # A method that could not form so many clusters has given no such solution.
+    by_clusters.loc[
+        [count for count, own in solutions.items() if len(own.names) < count != fusion.lead], "verdict"
+    ] = "unstable"
     if by_clusters["verdict"].eq("stable").any():
         by_clusters["verdict"] = by_clusters["verdict"].replace("no structure", "unstable")
 

@@ -67,17 +67,21 @@ def named_bars(
             write(ax, end, row, text if known else "–", SMALL, transform=after, color=MUTED)
 
 
-def two_sided_histogram(ax: Axes, values: np.ndarray, label: str, colours: tuple[str, str]) -> None:
-    """Draw values that lie about 0 and 1, in one colour below 0.5 and another above."""
+def stacked_histogram(ax: Axes, values: pd.Series, key: Key, label: str) -> None:
+    """Draw values that lie about 0 and 1, stacked in the colours of their items."""
     step = 0.1 if len(values) < 400 else 0.05
     low, high = np.clip([values.min(), values.max()], (-1.5, 1.2), (-0.2, 2.5))
-    edges = step * np.arange(np.floor(low / step), np.ceil(high / step) + 1)
-    counts = np.histogram(values, edges)[0]
-    frame(
-        ax, Scale(label, edges[0], edges[-1]), Scale("Entities", 0, 1.05 * max(counts.max(), 1), whole=True)
+    edges, codes = (
+        step * np.arange(np.floor(low / step), np.ceil(high / step) + 1),
+        key.codes_of(values.index),
     )
-    sides = [colours[int(edge > 0.5 - step / 2)] for edge in edges[:-1]]
-    rectangles(ax, edges[:-1] + step / 20, edges[1:] - step / 20, 0, counts, sides)
+    tallest = max(np.histogram(values, edges)[0].max(), 1)
+    frame(ax, Scale(label, edges[0], edges[-1]), Scale("Entities", 0, 1.05 * tallest, whole=True))
+    below = np.zeros(len(edges) - 1)
+    for code in np.unique(codes):
+        above = below + np.histogram(values[codes == code], edges)[0]
+        rectangles(ax, edges[:-1] + step / 20, edges[1:] - step / 20, below, above, key.colours[code])
+        below = above
 
 
 def skyline(ax: Axes, values: pd.Series, clusters: Key, x_label: str, y: Scale) -> None:

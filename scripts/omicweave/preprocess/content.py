@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from omicweave.io.guess.counts import FEWEST_FEATURES
 from omicweave.ledger import Ledger
 from omicweave.preprocess.blocks import blocks
 from omicweave.views.encoding import is_categorical, numbers_of
@@ -76,12 +77,20 @@ class Floor(NamedTuple):
 
 
 def content_factors(name: str, table: pd.DataFrame, *, of_counts: bool) -> Factors:
-    """The share of missing values, and the depth of counts, in a table that is not yet preprocessed."""
+    """The share of missing values, and the depth or the share of zeros, in a table not yet preprocessed."""
     content = Content.of(table)
     factors = {Factor("missing", name): pd.Series(1 - content.share, table.index)}
     if of_counts:
         factors[Factor("depth", name)] = pd.Series(content.total, table.index)
+    elif (values := numbers_of(table)).shape[1] >= FEWEST_FEATURES and _zero_means_undetected(values):
+        factors[Factor("zeros", name)] = pd.Series((values == 0).mean(axis=1), table.index)
     return varying(factors)
+
+
+def _zero_means_undetected(values: np.ndarray) -> bool:
+    """Amounts such as CPM start at zero. Calls and codes, whose zeros are results, are whole."""
+    rows = values[:: max(len(values) // 100, 1)]
+    return bool((rows == 0).any() and not (rows < 0).any() and (rows % 1 > 0).any())
 
 
 def nearly_empty(ledger: pd.DataFrame) -> dict[str, list[str]]:

@@ -18,6 +18,7 @@ from omicweave.report.wording import (
     score,
 )
 
+_PARTED = {"gap": "a gap parts", "no gap": "none parts", "untested": "too few entities judge"}
 _FAINT = 0.2  # of the separation in the strongest view
 
 
@@ -67,13 +68,16 @@ def _gaps(pairs: pd.DataFrame, groups: list[list[int]], verdict: str | None) -> 
             "Whether they are real clusters or slices of one cloud could not be tested: the test for gaps is "
             "blind to clusters of very few entities, and to what only a tree shows."
         )
-    if pairs.empty or verdict == "no structure":
+    if pairs.empty or verdict == "no structure" or pairs["parted"].eq("untested").all():
         return
     if (pairs["parted"] == "gap").all():
         yield "A gap parts the two." if len(groups) == 2 else "A gap parts every two neighbouring clusters."
     elif len(groups) > 1:
         yield f"Gaps part only these groups: {'; '.join(map(named_clusters, groups))}."
-    elif verdict != "untested":
+    elif (pairs["parted"] == "untested").any():
+        tally = (f"{_PARTED[parted]} {number}" for parted, number in pairs["parted"].value_counts().items())
+        yield f"Of {count(len(pairs), 'pair')} of neighbouring clusters, {listed(tally)}."
+    else:
         yield "No cluster is set apart from the rest by gaps."
     if verdict == "continuum":
         yield (
@@ -94,7 +98,7 @@ def _other_numbers(results: Results) -> Iterator[str]:
     leads = results.leading_number in stable
     if len(others := stable.drop(results.leading_number, errors="ignore")):
         yield f"A split into {numbers(others, 'or')} clusters is stable{' too' * leads}."
-    else:
+    elif not results.by_clusters["verdict"].eq("untested").any():
         yield f"No {'other ' * leads}number that was tried gives stable clusters."
 
 
@@ -117,7 +121,11 @@ def _clusters(results: Results) -> Finding:
     summary = results.summary(results.lead)
     table = results.table(f"fusion/{results.lead}/clusters.tsv", "cluster")
     sizes, verdict = table["size"], summary.get("verdict")
-    spread = listed(map("{:,}".format, sizes)) if len(sizes) <= 7 else f"{sizes.min():,} to {sizes.max():,}"
+    spread = (
+        listed(map("{:,}".format, sizes))
+        if len(sizes) <= 7
+        else " to ".join(map("{:,}".format, sorted({sizes.min(), sizes.max()})))
+    )
     number = "given"
     if len(tried := results.evidence.index):
         number = "the only one tried" if len(tried) == 1 else f"chosen from {numbers(tried)}"

@@ -149,12 +149,15 @@ def _unmarked(results: Results) -> Iterator[Finding]:
 
 def _predictions(assigned: pd.DataFrame) -> Finding:
     sizes = assigned["cluster"].dropna().astype(int).value_counts().sort_index()
-    warned = assigned.loc[assigned["warning"].notna(), "id"]
+    warned = assigned.loc[assigned["warning"].notna() & assigned["cluster"].notna(), "id"]
+    empty = assigned.loc[assigned["cluster"].isna(), "id"]
     sentences = [
         f"By cluster: {listed(f'{size:,} in cluster {cluster}' for cluster, size in sizes.items())}.",
         f"The median confidence is {score(assigned['confidence'].median())}.",
     ]
     if len(warned):
         sentences.append(f"There is a warning on {len(warned):,} of them: {listed(warned)}.")
+    if len(empty):
+        sentences.append(f"Too little was measured to assign {listed(empty)}.")
     headline = f"{count(sizes.sum(), 'new sample')} assigned to the clusters"
-    return Finding(headline, sentences, caution=len(warned) > 0)
+    return Finding(headline, sentences, caution=len(warned) + len(empty) > 0)

@@ -20,6 +20,7 @@ CHECKS_NOTE = (
 _KINDS = {
     "depth": "sequencing depth",
     "missing": "the share of missing values",
+    "zeros": "the share of zeros",
     "membership": "who is in which view",
     "plate": "the TCGA plate",
 }

@@ -15,7 +15,7 @@ class Factor(NamedTuple):
     """A `kind` of factor in one `view`; or the kind "batch" and the `variable` that gives it."""
 
     kind: str
-    """One of "depth", "missing", "membership", "plate" and "batch"."""
+    """One of "depth", "missing", "zeros", "membership", "plate" and "batch"."""
     view: str = ""
     variable: str = ""
 
@@ -45,10 +45,13 @@ def plate_factors(name: str, ids: pd.Index, match: str = "exact") -> Factors:
 
 
 def batch_factors(batches: pd.DataFrame) -> Factors:
-    """One for each column. Whole numbers that recur name batches; other numbers are amounts."""
+    """One for each column. Whole numbers that recur name batches; other numbers, and dates, are amounts."""
     factors = {}
     for name, column in batches.items():
         known = column.dropna()
+        if not pd.api.types.is_numeric_dtype(known) and known.nunique() > len(known) / 2:
+            dates = pd.to_datetime(known.astype(str), format="ISO8601", errors="coerce", utc=True)
+            known = dates.rank() if dates.notna().all() else known
         is_numeric = pd.api.types.is_float_dtype(known)
         is_amount = is_numeric and ((known % 1).any() or known.nunique() > len(known) / 2)
         factors[Factor("batch", variable=name)] = known if is_amount else known.astype(object).map(as_text)

@@ -2,31 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from omicweave.cluster.ensemble import Ensemble, Vote
+from omicweave.cluster.ensemble import CLEARLY_APART, FEWEST_MEMBERS, Ensemble, Vote
 from omicweave.fusion.result import MOST_BY_DEFAULT
 from omicweave.fusion.weave.graphs import modularity
 
-MORE_THAN_SLICES, CLEARLY_APART = 4.5, 6.0
-"""Separations, in standard deviations. The slices of one cloud lie 2.7 (Gaussian) to 3.5 (uniform) apart."""
+MORE_THAN_SLICES = 4.5
+"""A separation that no cut through one cloud reaches."""
 
-_UNANIMOUS = 0.8
-_FEWEST_MEMBERS = 4
 _MOST_UNASKED = 30
 
 
 def unasked_votes(ensemble: Ensemble, entities: int) -> dict[int, Vote]:
     """The usual numbers of clusters, and higher ones as far as their clusters are all clearly apart."""
     votes: dict[int, Vote] = {}
-    for count in range(2, min(max(entities // _FEWEST_MEMBERS, 2), _MOST_UNASKED) + 1):
+    for count in range(2, min(max(entities // FEWEST_MEMBERS, 2), _MOST_UNASKED) + 1):
         vote = ensemble.vote(count)
         if count > MOST_BY_DEFAULT and vote.separation < CLEARLY_APART:
             break
         votes[count] = vote
-    most = max([MOST_BY_DEFAULT, *(count for count, vote in votes.items() if _is_clear(vote))])
+    most = max([MOST_BY_DEFAULT, *(count for count, vote in votes.items() if vote.is_clear)])
     return {count: vote for count, vote in votes.items() if count <= most}
 
 
@@ -47,12 +44,7 @@ def evidence_for(votes: Mapping[int, Vote], graphs: Sequence[sparse.csr_array]) 
     )
     distinct = (table["separation"] / MORE_THAN_SLICES).clip(upper=1) ** 2
     scores = (table["modularity"] * table["backing"] * distinct).round(9).clip(lower=1e-9)
-    if clear := [count for count, vote in votes.items() if _is_clear(vote)]:
+    if clear := [count for count, vote in votes.items() if vote.is_clear]:
         scores *= (table.index >= max(clear)) & (distinct == 1)
     table.insert(0, "score", scores)
     return table.reset_index()
-
-
-def _is_clear(vote: Vote) -> bool:
-    is_apart = vote.separation > CLEARLY_APART and vote.agreement > _UNANIMOUS
-    return is_apart and np.bincount(vote.labels).min() >= _FEWEST_MEMBERS

@@ -1,17 +1,20 @@
 """The joint space of the weighted views, in which an entity has a place even if some views lack it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
+from omicweave.cluster.ensemble import FEWEST_MEMBERS, Ensemble, draw, rescalings
 from omicweave.errors import InputError
 from omicweave.fusion.weave.view_axes import Reduced, ViewAxes, reduce_view, signal
 from omicweave.geometry.eigen import positive_eigenpairs
 from omicweave.views.align import membership
 from omicweave.views.kinds import View, ids_of
 from omicweave.views.order import positions
+from omicweave.views.tree import Tree
 
 VIEW_AXES = 20
 JOINT_AXES_PER_ROOT = 1.5
@@ -127,8 +130,8 @@ class Reduction:
     ids: pd.Index
     views: dict[str, Reduced]
     scores: Scores
-    signal: Callable[[str], float]
-    """Of a view, by name. It is costly, and needed only for a view that no other bears out."""
+    given: Mapping[str, View]
+    scale: bool
 
     @classmethod
     def of(cls, views: Mapping[str, View], *, scale: bool) -> "Reduction":
@@ -140,7 +143,7 @@ class Reduction:
             raise InputError("No view tells any two entities apart. Check that the right files were given.")
         rows = [positions(ids, ids_of(views[name])) for name in reduced]
         scores = Scores([view.scores for view in reduced.values()], rows, len(ids))
-        return cls(ids, reduced, scores, lambda name: signal(views[name], scale=scale))
+        return cls(ids, reduced, scores, views, scale)
 
     def blurred(self, rng: np.random.Generator) -> "Reduction":
         """With such noise that no one discrete feature, like sex or a mutation, has a gap."""
@@ -191,16 +194,32 @@ class Reduction:
         if len(agreement) == 1:
             return np.ones(1)
         weights = (agreement / (agreement.max() or 1)) ** SHARPNESS
-        signals = np.array(
-            [
-                self.signal(name) if weight < UNCONFIRMED else 0
-                for name, weight in zip(self.views, weights, strict=True)
-            ]
-        )
+        doubted = weights < UNCONFIRMED
+        signals = np.zeros(len(weights))
+        signals[doubted] = [
+            signal(self.given[name], scale=self.scale) for name in compress(self.views, doubted)
+        ]
         # A table too narrow to judge, such as sex alone, is a last resort.
         signals = np.nan_to_num(signals, nan=0.0 if agreement.any() or (signals > 0).any() else 1.0)
         weights = np.maximum(weights, UNCONFIRMED * signals)
+        # Views may agree on nothing but a gradient, and must not then bury the one that has clusters.
+        if agreement.any():
+            clustered = list(filter(self._has_clusters, np.flatnonzero(signals > 0).tolist()))
+            if clustered and not any(map(self._has_clusters, np.flatnonzero(~doubted).tolist())):
+                weights *= UNCONFIRMED
+                weights[clustered] = 1
         return weights / weights.sum() if weights.any() else np.full(len(weights), 1 / len(weights))
+
+    def _has_clusters(self, view: int) -> bool:
+        """Whether a view alone clearly has a few. A tree is made of clusters, even if of noise."""
+        if isinstance(self.given[list(self.views)[view]], Tree):
+            return False
+        rng, scores = np.random.default_rng(0), self.scores.by_view[view]
+        points = scores[draw(len(scores), 300, rng)]
+        ensemble = Ensemble(points, rescalings(points), rng)
+        return any(
+            ensemble.vote(count).is_clear for count in range(2, min(len(points) // FEWEST_MEMBERS, 6) + 1)
+        )
 
 
 def _agreement(scores: np.ndarray, present: np.ndarray, widths: np.ndarray) -> np.ndarray:

@@ -116,7 +116,9 @@ def reduce_view(view: View, most: int, *, scale: bool) -> Reduced:
         encoding, limit, loadings, centre, squares.mean(), np.quantile(squares, _EDGE, method="higher")
     )
     # Noise of half a step closes the gap between two values. A feature needs it as far as it shapes the axes.
-    noise = (steps / 2 * np.linalg.norm(directions, axis=1))[:, None] * loadings
+    shares, indicators = np.linalg.norm(directions, axis=1), slice(len(encoding.numeric), None)
+    shares[indicators] = np.minimum(2 * shares[indicators], 2**0.5)  # a change of category moves two columns
+    noise = (steps / 2 * shares)[:, None] * loadings
     return Reduced(axes, values @ directions, np.asarray(np.linalg.qr(noise[steps > 0], mode="r")))
 
 

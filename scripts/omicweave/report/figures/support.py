@@ -5,7 +5,7 @@ import pandas as pd
 
 from omicweave.cluster.linkage import linkage_of_distances
 from omicweave.plot.axis import NAME_PITCH, Scale
-from omicweave.plot.bars import named_bars, skyline, two_sided_histogram
+from omicweave.plot.bars import named_bars, skyline, stacked_histogram
 from omicweave.plot.curves import evidence
 from omicweave.plot.flows import flows
 from omicweave.plot.heatmap import share_matrix
@@ -53,7 +53,7 @@ def cluster_gaps(results: Results) -> Captioned:
     """For each pair of neighbouring clusters, where left-out entities fall between the two."""
     key, pairs = cluster_key(results, results.lead), results.gaps.dropna(subset="p_value")
     shown = pairs.nlargest(_MOST_PAIRS, "p_value").sort_index()
-    placed = results.table(f"fusion/{results.lead}/gap_positions.tsv").groupby(["first", "second"])[
+    placed = results.table(f"fusion/{results.lead}/gap_positions.tsv", "id").groupby(["first", "second"])[
         "position"
     ]
     titles = [
@@ -64,9 +64,8 @@ def cluster_gaps(results: Results) -> Captioned:
     columns = min(len(shown), 3)
     figure, cells = panels(titles, columns, 110, [key], lettered=False, width=max(WIDTH * columns / 3, 260))
     for ax, pair in zip(cells, shown.itertuples(), strict=True):
-        colours = key.colours[pair.first - 1], key.colours[pair.second - 1]
         label = f"From cluster {pair.first} to cluster {pair.second}"
-        two_sided_histogram(ax, placed.get_group((pair.first, pair.second)).to_numpy(), label, colours)
+        stacked_histogram(ax, placed.get_group((pair.first, pair.second)), key, label)
     caption = (
         "Entities along the line from one cluster's centre (0) to its neighbour's (1). Each line comes from "
         "subsamples that left the entity out, so the clustering cannot have made the shape. Two humps with "
@@ -120,6 +119,8 @@ def cluster_numbers(results: Results) -> Captioned:
         "which the leading number (dashed) was chosen; a flat curve means that other numbers would do as "
         "well."
     )
+    if results.evidence["score"].eq(0).any():
+        caption += " A score of 0 marks a number that yields to a solution whose clusters are clearly apart."
     if len(judged):
         caption += (
             " (C) Agreement with the clusters of subsamples, best high. (D) The share of pairs of entities "

@@ -53,7 +53,11 @@ def technical_factors(results: Results) -> Captioned:
 
 def _along_amount(ax: Axes, values: pd.Series, key: Key, kind: str) -> None:
     values = values.iloc[evenly(len(values), _MOST_POINTS)]
-    label = {"depth": "Total counts (log10)", "missing": "Share of values missing"}.get(kind, "Value")
+    label = {
+        "depth": "Total counts (log10)",
+        "missing": "Share of values missing",
+        "zeros": "Share of zeros",
+    }.get(kind, "Value")
     places = np.log10(values.clip(1)) if kind == "depth" else values
     if box(ax)[3] - 24 >= NAME_PITCH * len(key.names):
         name_rows(ax, [f"Cluster {name}" for name in key.names])
