@@ -223,7 +223,7 @@ class _Study:
     @classmethod
     def of(cls, origin: Origin, ids: pd.Index, rng: np.random.Generator) -> "_Study":
         def placed(views: Mapping[str, View]) -> tuple[Reduction, np.ndarray, np.ndarray]:
-            reduction = Reduction.of(views, scale=origin.options.get("scale", True)).blurred(rng)
+            reduction = Reduction.of(views, scale=origin.options.get("scale", True)).blurred()
             # Evening out lengths would bend one elongated cloud into two ends.
             space, points = reduction.join(origin.solutions.columns.max(), even=False)
             rows = reduction.ids.get_indexer(ids)

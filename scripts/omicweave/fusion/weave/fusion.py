@@ -23,7 +23,7 @@ MIXTURE_ENTITIES = 3000
 def weave(views: Mapping[str, View], *, clusters: Sequence[int] | None, seed: int, scale: bool) -> Fusion:
     """Reduce and weigh the views, and partition the entities for each number of clusters."""
     rng, sharp = np.random.default_rng(seed), Reduction.of(views, scale=scale)
-    ids, reduction = sharp.ids, sharp.blurred(rng)
+    ids, reduction = sharp.ids, sharp.blurred()
     room = max([MOST_BY_DEFAULT, *(clusters or ())])
     space, points = reduction.join(room)
     # Entities that only views of weight 0 hold all lie at the centre, where they would form a cluster.

@@ -145,8 +145,9 @@ class Reduction:
         scores = Scores([view.scores for view in reduced.values()], rows, len(ids))
         return cls(ids, reduced, scores, views, scale)
 
-    def blurred(self, rng: np.random.Generator) -> "Reduction":
+    def blurred(self) -> "Reduction":
         """With such noise that no one discrete feature, like sex or a mutation, has a gap."""
+        rng = np.random.default_rng(0)  # which noise it is says nothing of the data, so no seed may change it
         by_view = [
             view.scores + rng.standard_normal((len(view.scores), len(view.blur))) @ view.blur
             for view in self.views.values()
