@@ -63,8 +63,8 @@ def fuse(
     {'a': 1, 'b': 1, 'c': 1, 'd': 2, 'e': 2, 'f': 2}
     """
     method_named(method).completed(options)  # a slip here should not wait for the views to be checked
-    if isinstance(clusters, Iterable):  # such as a range or an array
-        clusters = list(clusters) if not isinstance(clusters, str) else clusters
+    if isinstance(clusters, Iterable) and not isinstance(clusters, str):  # such as a range or an array
+        clusters = list(clusters)
     inputs = Inputs.of(views)
     fusion = fuse_aligned(inputs.views, method, clusters, seed, options)
     fusion.recipes, fusion.factors = inputs.recipes, inputs.factors | membership_factors(inputs.views)

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omicweave.evaluate.stability import LARGEST_SUBSAMPLE, Stability, is_large, stability
+from omicweave.evaluate.stability import Stability, stability
+from omicweave.evaluate.subsamples import LARGEST_SUBSAMPLE, is_large
 from omicweave.fusion.api import fuse_aligned
 from omicweave.fusion.devices import visible_cards
 from omicweave.fusion.registry import DEFAULT_METHOD, SINGLE_VIEWS, method_named
