@@ -24,11 +24,12 @@ _PEAK_WIDTH = 0.4
 # The valleys overlap and both peaks must stand out, so doubling pays for trying four (see the tests).
 _TRIES = 2
 _FEWEST_TO_DENY = 10
+_MOST_NEIGHBOURS = 10
 _SAME_CLUSTER = 0.5
 
 
 @dataclass(frozen=True)
-class Repeat:
+class Rerun:
     """A clustering of some of the points, made without the others."""
 
     rows: np.ndarray
@@ -38,7 +39,7 @@ class Repeat:
 
 
 def gaps_between(
-    points: np.ndarray, labels: np.ndarray, repeats: Iterable[Repeat], judges: np.ndarray
+    points: np.ndarray, labels: np.ndarray, reruns: Iterable[Rerun], judges: np.ndarray
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row of `COLUMNS` for each pair of neighbouring clusters, and the positions behind each row.
 
@@ -47,14 +48,14 @@ def gaps_between(
     """
     pairs = _neighbouring_pairs(_model(points, labels)[0].squared_distances()[0])
     sums, placed, asked = np.zeros((3, len(pairs), len(judges)))
-    for repeat in repeats:
-        model, centre = _model(points[repeat.rows], repeat.labels)
-        held_out = ~np.isin(judges, repeat.rows)
+    for rerun in reruns:
+        model, centre = _model(points[rerun.rows], rerun.labels)
+        held_out = ~np.isin(judges, rerun.rows)
         odds, squares = model.log_odds(points[judges[held_out]] - centre)[0], model.squared_distances()[0]
-        nearest, match = odds.argmax(axis=0), repeat.jaccard.argmax(axis=1)
+        nearest, match = odds.argmax(axis=0), rerun.jaccard.argmax(axis=1)
         for pair, ends in enumerate(pairs):
             first, second = match[ends]
-            if squares[first, second] > 0 and repeat.jaccard[ends].max(axis=1).min() >= _SAME_CLUSTER:
+            if squares[first, second] > 0 and rerun.jaccard[ends].max(axis=1).min() >= _SAME_CLUSTER:
                 within = (nearest == first) | (nearest == second)
                 sums[pair, held_out] += within * (0.5 + (odds[second] - odds[first]) / squares[first, second])
                 placed[pair, held_out] += within
@@ -103,8 +104,11 @@ def valley_test(positions: np.ndarray) -> tuple[float, float]:
 
 def _neighbouring_pairs(squares: np.ndarray) -> np.ndarray:
     """The pairs of clusters with no third one nearer to their midpoint (Gabriel's graph)."""
-    detours = squares[:, None, :] + squares[None, :, :]
-    return np.argwhere(np.triu(detours.min(axis=2) >= squares * (1 - 1e-9), 1))
+    nearest = squares.argsort(axis=1, kind="stable")[:, : _MOST_NEIGHBOURS + 1]
+    pairs = np.unique(np.sort([(one, other) for one, own in enumerate(nearest) for other in own]), axis=0)
+    first, second = pairs.T
+    is_direct = (squares[first] + squares[second]).min(axis=1) >= squares[first, second] * (1 - 1e-9)
+    return pairs[is_direct & (first < second)]
 
 
 def _model(points: np.ndarray, labels: np.ndarray) -> tuple[Mixtures, np.ndarray]:

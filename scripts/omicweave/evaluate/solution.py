@@ -9,7 +9,7 @@ import pandas as pd
 from omicweave.cluster.agreement import adjusted_rand
 from omicweave.cluster.ensemble import draw
 from omicweave.cluster.mixture import one_hot
-from omicweave.evaluate.gaps import Repeat, gaps_between
+from omicweave.evaluate.gaps import Rerun, gaps_between
 from omicweave.evaluate.structure import structure_p_value
 from omicweave.evaluate.subsamples import among, is_large
 from omicweave.fusion.result import Origin
@@ -74,7 +74,7 @@ class Solution:
 
     codes: np.ndarray
     names: pd.Index
-    repeats: list[Repeat]
+    reruns: list[Rerun]
     cloud: Cloud
     ari: float
     gaps: pd.DataFrame
@@ -83,18 +83,18 @@ class Solution:
     @classmethod
     def of(cls, labels: pd.Series, runs: list[tuple[np.ndarray, np.ndarray]], cloud: Cloud) -> "Solution":
         codes, names = pd.factorize(labels, sort=True)
-        repeats = []
+        reruns = []
         for rows, again in runs:
             shared = one_hot(codes[rows], len(names)) @ one_hot(again, again.max() + 1).T
             union = shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared
-            repeats.append(Repeat(rows, again, shared / np.maximum(union, 1)))
+            reruns.append(Rerun(rows, again, shared / np.maximum(union, 1)))
         ari = float(np.mean([adjusted_rand(codes[rows], again) for rows, again in runs]))
-        gaps, along = gaps_between(cloud.evidence_points, codes, repeats, cloud.judges)
+        gaps, along = gaps_between(cloud.evidence_points, codes, reruns, cloud.judges)
         if cloud.is_blind:
             gaps.loc[gaps["parted"] != "gap", "parted"] = "untested"
         for table in (gaps, along):
             table[["first", "second"]] = names.to_numpy()[table[["first", "second"]].to_numpy(dtype=int)]
-        return cls(codes, names, repeats, cloud, ari, gaps, along)
+        return cls(codes, names, reruns, cloud, ari, gaps, along)
 
     def summary(self, structure_p_value: float) -> dict[str, object]:
         """The verdict, and the numbers behind it."""
@@ -118,33 +118,33 @@ class Solution:
 
     def jaccard(self) -> pd.Series:
         """Each cluster's mean Jaccard index with its best match, in the subsamples that hold some of it."""
-        best = pd.DataFrame([repeat.jaccard.max(axis=1) for repeat in self.repeats], columns=self.names)
+        best = pd.DataFrame([rerun.jaccard.max(axis=1) for rerun in self.reruns], columns=self.names)
         return best[best > 0].mean().rename("stability").rename_axis("cluster")
 
     def loyalty(self) -> np.ndarray:
         """How often each entity stayed with its cluster."""
         stayed, judged = np.zeros((2, len(self.codes)))
-        for repeat in self.repeats:
-            rows, again = self._extended(repeat, np.arange(len(self.codes)))
-            stayed[rows] += repeat.jaccard.argmax(axis=1)[self.codes[rows]] == again
+        for rerun in self.reruns:
+            rows, again = self._extended(rerun, np.arange(len(self.codes)))
+            stayed[rows] += rerun.jaccard.argmax(axis=1)[self.codes[rows]] == again
             judged[rows] += 1
         return stayed / np.where(judged > 0, judged, np.nan)
 
     def consensus(self) -> np.ndarray:
         """For each two entities, the share of the subsamples with both that put them together."""
         members = []
-        for repeat in self.repeats:
-            rows, again = self._extended(repeat, self.cloud.shown)
-            members.append(np.zeros((len(self.cloud.shown), repeat.labels.max() + 1), np.float32))
+        for rerun in self.reruns:
+            rows, again = self._extended(rerun, self.cloud.shown)
+            members.append(np.zeros((len(self.cloud.shown), rerun.labels.max() + 1), np.float32))
             members[-1][rows, again] = 1
         together, drawn = np.hstack(members), np.stack([own.sum(axis=1) for own in members], axis=1)
         with np.errstate(invalid="ignore"):
             return together @ together.T / (drawn @ drawn.T)
 
-    def _extended(self, repeat: Repeat, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _extended(self, rerun: Rerun, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The places in `wanted` that a subsample labels, and their labels. A large study has all."""
         if is_large(len(self.codes)):
-            classifier = Classifier.imitating(self.cloud.points[repeat.rows], repeat.labels)
+            classifier = Classifier.imitating(self.cloud.points[rerun.rows], rerun.labels)
             return np.arange(len(wanted)), classifier.likeliest(self.cloud.points[wanted])
-        _, places, own = np.intersect1d(wanted, repeat.rows, assume_unique=True, return_indices=True)
-        return places, repeat.labels[own]
+        _, places, own = np.intersect1d(wanted, rerun.rows, assume_unique=True, return_indices=True)
+        return places, rerun.labels[own]
