@@ -144,3 +144,10 @@ def test_dates_as_text_are_an_amount():
     table = pd.DataFrame(np.random.default_rng(0).normal([[0]] * 30 + [[4]] * 30, size=(60, 5)))
     dates = pd.Series(pd.date_range("2024-01-01", periods=60).strftime("%Y-%m-%d"), name="run")
     assert ow.technical_checks(ow.fuse({"a": table}, clusters=2), dates)["explains"].tolist() == [True]
+
+
+def test_zeros_that_mark_types_of_cell_are_no_technical_factor():
+    rng, types = np.random.default_rng(0), np.arange(80) % 2
+    expressed = rng.random((2, 200)) < np.array([[0.8], [0.5]])
+    fusion = ow.fuse({"rna": pd.DataFrame(rng.gamma(5, size=(80, 200)) * expressed[types])}, clusters=2)
+    assert ow.technical_checks(fusion).empty

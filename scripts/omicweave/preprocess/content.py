@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from omicweave.io.guess.counts import FEWEST_FEATURES
 from omicweave.ledger import Ledger
 from omicweave.preprocess.blocks import blocks
 from omicweave.views.encoding import is_categorical, numbers_of
@@ -18,6 +17,7 @@ ABSENT = "counted as absent"
 _OF_VALUES, _OF_COUNTS = 1 / 5, 1 / 20
 # With this many counts for each feature a library is usable, however much deeper the others are.
 _AMPLE_DEPTH = 10
+_FEWEST_AMOUNTS = 50
 # Three standard deviations, in median absolute deviations.
 _OUTLYING = 3 * 1.4826
 
@@ -82,15 +82,23 @@ def content_factors(name: str, table: pd.DataFrame, *, of_counts: bool) -> Facto
     factors = {Factor("missing", name): pd.Series(1 - content.share, table.index)}
     if of_counts:
         factors[Factor("depth", name)] = pd.Series(content.total, table.index)
-    elif (values := numbers_of(table)).shape[1] >= FEWEST_FEATURES and _zero_means_undetected(values):
+    elif _zeros_are_dropouts(values := numbers_of(table)):
         factors[Factor("zeros", name)] = pd.Series((values == 0).mean(axis=1), table.index)
     return varying(factors)
 
 
-def _zero_means_undetected(values: np.ndarray) -> bool:
-    """Amounts such as CPM start at zero. Calls and codes, whose zeros are results, are whole."""
-    rows = values[:: max(len(values) // 100, 1)]
-    return bool((rows == 0).any() and not (rows < 0).any() and (rows % 1 > 0).any())
+def _zeros_are_dropouts(values: np.ndarray) -> bool:
+    """Whether a wide table of amounts, such as CPM, has samples that only lose features to zero.
+
+    A type of cell that lacks some features has others of its own; a shallow sample has none.
+    """
+    rows = values[:: max(len(values) // 200, 1)]
+    if rows.shape[1] < _FEWEST_AMOUNTS or (rows < 0).any() or not (rows % 1 > 0).any():
+        return False
+    zeros = (rows == 0) - (rows == 0).mean(axis=0)
+    shares, varying_features = zeros.mean(axis=1), zeros.any(axis=0).sum()
+    by_chance = np.linalg.norm(shares) * np.linalg.norm(zeros, axis=0) / np.sqrt(len(rows))
+    return bool((shares @ zeros < -3 * by_chance).sum() < varying_features / 100)
 
 
 def nearly_empty(ledger: pd.DataFrame) -> dict[str, list[str]]:
