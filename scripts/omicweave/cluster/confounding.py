@@ -18,6 +18,7 @@ _SMALLEST_CLUSTER = 3
 _SHUFFLES = 500
 # An amount is cut into narrow bands, so that a small cluster at one end of it shows.
 _BAND, _MOST_BANDS = 5, 200
+_STEPS = {"missing": 0.01, "zeros": 0.05}
 _NAMES = {
     "depth": "sequencing depth in {}",
     "missing": "the share of missing values in {}",
@@ -59,10 +60,11 @@ def confounding_notes(checks: pd.DataFrame, most: int = 3) -> list[str]:
 
 
 def _coarsened(factor: Factor, values: pd.Series) -> pd.Series:
-    """Depth in steps of a tenth and gaps in steps of 1%. Less may follow clusters, but makes none."""
+    """Depth in steps of a tenth, and shares in `_STEPS`. Less may follow clusters, but makes none."""
     if factor.kind == "depth":
         return (10 * np.log((values + 1) / (values.median() + 1))).round()
-    return (100 * (values - values.median())).round() if factor.kind in ("missing", "zeros") else values
+    step = _STEPS.get(factor.kind)
+    return ((values - values.median()) / step).round() if step else values
 
 
 def _levels(values: pd.Series) -> np.ndarray:
