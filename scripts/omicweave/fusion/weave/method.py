@@ -14,8 +14,9 @@ def _run(views: Any, **settings: Any) -> Any:
 WEAVE = Method(
     name="weave",
     title="weave",
-    description="weave, in which nearest-neighbour graphs of the weighted views propose partitions, Gaussian "
-    "mixtures in the views' joint space refine them, and the results vote",
+    description="weave, which reduces each view to principal axes (by default, in a wide table, weighting "
+    "features by their spread, damping each sample's overall level and ignoring XIST and Y genes), proposes "
+    "partitions from nearest-neighbour graphs, refines them as Gaussian mixtures, and takes their vote",
     criterion="support in the neighbour graphs",
     options={"scale": SCALE},
     memory=base_memory,
