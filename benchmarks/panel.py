@@ -46,6 +46,13 @@ class DataSet:
         """Fuse the views, or others in their place."""
         return ow.fuse(views or self.views, method, self.clusters, seed)
 
+    def given_and_choosing(self) -> list[float]:
+        """weave's ARI with the number of classes given, and with the number chosen; mostly from one run."""
+        chosen = ow.fuse(self.views)
+        given = chosen.solutions.get(self.clusters)
+        given = self.fuse("weave", 0).labels if given is None else given
+        return [adjusted_rand(own[self.classes.index], self.classes) for own in (given, chosen.labels)]
+
     def score(self, fusion) -> float:
         """The ARI on all samples; those that the method left out count as one more cluster."""
         return adjusted_rand(fusion.labels.reindex(self.classes.index, fill_value=0), self.classes)

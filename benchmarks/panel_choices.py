@@ -16,8 +16,6 @@ from unittest.mock import patch
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-import omicweave as ow
-from omicweave.cluster.agreement import adjusted_rand
 from panel import DataSet, data_sets
 
 # The first value of each is weave's own. Others turn the part off, or move it well away.
@@ -39,10 +37,7 @@ def scores_of(folder: Path) -> pd.DataFrame:
         with ExitStack() as patches, threadpool_limits(1):
             for constant, value in zip(GRID, setting, strict=True):
                 patches.enter_context(patch(constant, value))
-            chosen = ow.fuse(data.views)
-            given = chosen.solutions.get(data.clusters)
-            given = data.fuse("weave", 0).labels if given is None else given
-        rows.append([adjusted_rand(own[data.classes.index], data.classes) for own in (given, chosen.labels)])
+            rows.append(data.given_and_choosing())
     return pd.DataFrame(rows, columns=["given", "choosing"])
 
 

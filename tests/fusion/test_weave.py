@@ -115,15 +115,8 @@ def test_power_steps_come_close_to_the_exact_axes(monkeypatch):
 
 
 def test_the_targets_on_the_43_data_sets(shared):
-    rows = {}
-    for folder in data_sets([shared / "cohorts", shared / "panel"]):
-        data = DataSet.read(folder)
-        chosen = ow.fuse(data.views)
-        given = chosen.solutions.get(data.clusters)
-        given = data.fuse("weave", 0).labels if given is None else given
-        rows[data.name] = [
-            adjusted_rand(own[data.classes.index], data.classes) for own in (given, chosen.labels)
-        ]
+    folders = data_sets([shared / "cohorts", shared / "panel"])
+    rows = {folder.name: DataSet.read(folder).given_and_choosing() for folder in folders}
     scores = pd.DataFrame(rows, ["given", "choosing"]).T
     snf = pd.read_csv(shared / "cohorts" / "baselines.tsv", sep="\t", index_col=0)["snf"][scores.index]
     assert len(scores) == 43

@@ -22,10 +22,15 @@ def draw(size: int, most: int, rng: np.random.Generator) -> np.ndarray:
     return np.arange(size) if size <= most else np.sort(rng.choice(size, most, replace=False))
 
 
+def whitened(points: np.ndarray, power: float) -> np.ndarray:
+    """Each axis over this power of its spread."""
+    spreads = points.std(axis=0)
+    return points / np.where(spreads > 0, spreads, 1) ** power
+
+
 def rescalings(points: np.ndarray) -> list[np.ndarray]:
     """The points as they are, half whitened and whitened: a rare cluster lies along a small axis."""
-    spreads = points.std(axis=0)
-    return [points / np.where(spreads > 0, spreads, 1) ** power for power in (0, 0.5, 1)]
+    return [whitened(points, power) for power in (0, 0.5, 1)]
 
 
 @dataclass(frozen=True)

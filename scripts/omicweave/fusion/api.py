@@ -12,10 +12,10 @@ from omicweave.fusion.registry import DEFAULT_METHOD, method_named
 from omicweave.fusion.result import Fusion, Origin
 from omicweave.preprocess.defaults import Inputs
 from omicweave.schema import check
-from omicweave.views.align import original_order
+from omicweave.views.align import all_entities, original_order
 from omicweave.views.checks import cluster_counts
 from omicweave.views.factors import membership_factors
-from omicweave.views.kinds import View, describe, ids_of
+from omicweave.views.kinds import View, describe
 
 _ARGUMENTS = {
     "seed": {"type": "integer", "minimum": 0},
@@ -91,7 +91,7 @@ def fuse_aligned(
     declared = method_named(method)
     options = declared.completed(options)
     check({"seed": seed, "clusters": clusters}, {"properties": _ARGUMENTS}, source="the call")
-    entities = len(set().union(*map(ids_of, views.values())))
+    entities = len(all_entities(views))
     counts = cluster_counts(clusters, entities)
     declared.require_feasible(describe(views), entities, counts)
     notes: list[str] = []

@@ -17,9 +17,8 @@ from omicweave.fusion.weave.view_axes import AnchoredAxes, Placed, TableAxes, Vi
 from omicweave.io.archive import Arrays, load_groups, save_groups
 from omicweave.io.files import reading
 from omicweave.ledger import Ledger
-from omicweave.preprocess.content import nearly_empty
+from omicweave.preprocess.content import Floor, nearly_empty
 from omicweave.preprocess.recipe import Recipe
-from omicweave.preprocess.transforms import Transform
 from omicweave.views.align import original_order
 from omicweave.views.checks import tidy_table
 from omicweave.views.encoding import Encoding
@@ -125,11 +124,9 @@ class Fit:
         """What turns a new table into the fitted columns; None for a view that is not a table."""
         if isinstance(axes := self.axes[name], AnchoredAxes):
             return None
-        numeric, untouched = axes.encoding.numeric, Transform("none", np.empty(0), np.empty(0))
-        means, categorical = axes.encoding.centres[: len(numeric)], np.unique(axes.encoding.variables)
-        return self.recipes.get(
-            name, Recipe(name, numeric, untouched, np.arange(len(numeric)), means, categorical)
-        )
+        numeric, categorical = axes.encoding.numeric, np.unique(axes.encoding.variables)
+        means = axes.encoding.centres[: len(numeric)]
+        return self.recipes.get(name) or Recipe.unchanged(name, numeric, means, categorical, Floor())
 
     def _place(self, name: str, given: Any, ledger: Ledger) -> tuple[pd.Index, Placed] | None:
         view, recipe = as_view(name, given), self.recipe(name)

@@ -1,6 +1,6 @@
 """What every fusion method returns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -68,7 +68,7 @@ class Fusion:
     origin: Origin | None = None
     learnt: Fit | None = None
     recipes: dict[str, Recipe] = field(default_factory=dict)
-    """What `fuse` did to each table, which the fit does to new samples."""
+    """What was done to each table, which the fit does to new samples."""
     factors: Factors = field(default_factory=dict)
     """The technical factors that `fuse` saw in the views, for `omicweave.technical_checks`."""
 
@@ -118,9 +118,14 @@ def usual_counts(entities: int) -> Sequence[int]:
     return range(2, min(MOST_BY_DEFAULT, max(entities // 2, 2)) + 1)
 
 
-def best_count(evidence: pd.DataFrame) -> int:
-    """The number of ``clusters`` with the highest ``score``."""
-    return int(evidence["clusters"][evidence["score"].idxmax()])
+def leading_count(
+    clusters: Sequence[int] | None, weigh: Callable[[], pd.DataFrame]
+) -> tuple[int, pd.DataFrame | None]:
+    """The one number that was asked for; or else that with the highest ``score``, and the evidence."""
+    if clusters and len(clusters) == 1:
+        return clusters[0], None
+    evidence = weigh()
+    return int(evidence["clusters"][evidence["score"].idxmax()]), evidence
 
 
 def solution_table(partitions: Mapping[int, np.ndarray], ids: pd.Index) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from scipy.special import bdtr
 
 from omicweave.cluster.spectral import labels_by_rotation, spectral_embeddings, weigh_cluster_counts
 from omicweave.errors import InputError
-from omicweave.fusion.result import Fusion, best_count, solution_table, usual_counts
+from omicweave.fusion.result import Fusion, leading_count, solution_table, usual_counts
 from omicweave.geometry.points import on_axes
 from omicweave.views.kinds import View, ids_of
 from omicweave.views.order import positions, union_of
@@ -51,8 +51,7 @@ def fusion_of_graph(
 ) -> Fusion:
     """Cluster the graph spectrally. Of several numbers of clusters, that with the largest eigengap leads."""
     counts = clusters or usual_counts(len(ids))
-    evidence = None if len(clusters or ()) == 1 else weigh_cluster_counts(affinity, counts)
-    lead = counts[0] if evidence is None else best_count(evidence)
+    lead, evidence = leading_count(clusters, lambda: weigh_cluster_counts(affinity, counts))
     embeddings = dict(zip(counts, spectral_embeddings(affinity, counts), strict=True))
     solutions = solution_table({count: labels_by_rotation(own) for count, own in embeddings.items()}, ids)
     return Fusion(method, solutions, lead, on_axes(embeddings[lead], ids), evidence=evidence)

@@ -10,8 +10,9 @@ from omicweave.errors import some
 from omicweave.ledger import Ledger
 from omicweave.preprocess.content import Content, Floor, content_factors, nearly_empty
 from omicweave.preprocess.recipe import APPLIED, Recipe, holds_raw_counts
-from omicweave.preprocess.transforms import TRANSFORMS
+from omicweave.preprocess.transforms import TRANSFORMS, mean_profile
 from omicweave.views.align import align
+from omicweave.views.encoding import is_categorical, numbers_of
 from omicweave.views.factors import Factors, plate_factors
 from omicweave.views.kinds import View, as_view, ids_of
 from omicweave.views.repeats import REPEATED, note_repeats
@@ -41,13 +42,20 @@ class Inputs:
             if is_raw:
                 recipes[name], views[name] = Recipe.fit(table, name=name, ledger=ledger)
             else:
-                content = Content.of(table)
-                floor = Floor.learn(content, of_counts=False)
-                views[name] = floor.apply(name, table, content, ledger)
-                recipes[name] = Recipe.unchanged(name, views[name], floor)
+                recipes[name], views[name] = _as_it_is(name, table, ledger)
         note_repeats(views, ledger)
         opt_out = 'pass it through omicweave.prepare(table, transform="none")'
         return cls(views, recipes, factors, input_notes(ledger.to_frame(), opt_out))
+
+
+def _as_it_is(name: str, table: pd.DataFrame, ledger: Ledger) -> tuple[Recipe, pd.DataFrame]:
+    """A table that needs no transform, less its nearly empty samples, and its recipe."""
+    content = Content.of(table)
+    floor = Floor.learn(content, of_counts=False)
+    table = floor.apply(name, table, content, ledger)
+    categorical, names = is_categorical(table), table.columns.to_numpy(dtype=str)
+    means = mean_profile(numbers_of(table), lambda _: None)
+    return Recipe.unchanged(name, names[~categorical], means, names[categorical], floor), table
 
 
 def normalised(name: str, given: Any) -> View:

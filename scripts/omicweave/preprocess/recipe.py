@@ -14,7 +14,7 @@ from omicweave.preprocess.blocks import Matrix
 from omicweave.preprocess.content import Content, Floor
 from omicweave.preprocess.measurements import Measurements, checked_table
 from omicweave.preprocess.options import TableOptions
-from omicweave.preprocess.transforms import TRANSFORMS, Transform, mean_profile
+from omicweave.preprocess.transforms import TRANSFORMS, Transform
 from omicweave.views.encoding import as_text, is_categorical, numbers_of
 from omicweave.views.kinds import TRANSFORM, stated_transform
 
@@ -103,14 +103,12 @@ class Recipe:
         return cls(name, inputs.to_numpy(dtype=str), transform, kept, means, categorical, floor), prepared
 
     @classmethod
-    def unchanged(cls, name: str, table: pd.DataFrame, floor: Floor) -> "Recipe":
-        """The recipe of a checked table that is used as it is."""
-        categorical, names = is_categorical(table), table.columns.to_numpy(dtype=str)
-        means = mean_profile(numbers_of(table), lambda _: None)
+    def unchanged(
+        cls, name: str, numeric: np.ndarray, means: np.ndarray, categorical: np.ndarray, floor: Floor
+    ) -> "Recipe":
+        """The recipe that takes these columns as they are, and fills their gaps with these means."""
         untouched = Transform("none", np.empty(0), np.empty(0))
-        return cls(
-            name, names[~categorical], untouched, np.arange(len(means)), means, names[categorical], floor
-        )
+        return cls(name, numeric, untouched, np.arange(len(numeric)), means, categorical, floor)
 
     def apply(self, table: pd.DataFrame, *, ledger: Ledger | None = None) -> pd.DataFrame:
         """Preprocess new samples, each on its own, finding features by name.

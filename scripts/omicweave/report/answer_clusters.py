@@ -138,7 +138,8 @@ def _clusters(results: Results) -> Finding:
         *_drivers(results),
     ]
     if len(tiny := table.index[table["tiny"]]):
-        sentences.append(f"{_clusters_named(tiny)} tiny, and may hold only outliers.")
+        verb = "is" if len(tiny) == 1 else "are"
+        sentences.append(f"{named_clusters(tiny).capitalize()} {verb} tiny, and may hold only outliers.")
     if left_out := summary.get("left_out"):
         sentences.append(f"The method leaves out {count(left_out, 'entity')} that some view lacks.")
     sentences += _other_numbers(results)
@@ -172,7 +173,3 @@ def _headline(verdict: str | None, table: pd.DataFrame, groups: int) -> str:
         if groups > 1
         else f"The {number} clusters look like slices of a continuum",
     }[verdict]
-
-
-def _clusters_named(numbers: pd.Index) -> str:
-    return f"Cluster {numbers[0]} is" if len(numbers) == 1 else f"Clusters {listed(numbers)} are"

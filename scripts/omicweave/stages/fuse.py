@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +18,8 @@ from omicweave.fusion.result import Fusion
 from omicweave.io.archive import load_groups, load_views
 from omicweave.io.results import without_noise, write_table
 from omicweave.preprocess.recipe import Recipe
+from omicweave.views.align import all_entities
 from omicweave.views.kinds import View, ids_of
-from omicweave.views.order import union_of
 
 MOST_SINGLE_VIEWS = 24
 _EMBEDDING_AXES = 10
@@ -39,7 +38,7 @@ def fuse_study(settings: Mapping[str, Any], method: str, prepared: Path, out: Pa
     seconds = time.perf_counter() - start
     fusion.notes += notes
     recipes = load_groups(prepared / "recipes.npz")
-    left_out = union_of(map(ids_of, views.values())).difference(fusion.labels.index, sort=False)
+    left_out = all_entities(views).difference(fusion.labels.index, sort=False)
     asked = settings["stability"]
     subsamples = min(asked, method_named(method).most_subsamples or asked)
     found = stability(fusion, subsamples, settings["seed"]) if subsamples else None
@@ -62,8 +61,8 @@ def fuse_study(settings: Mapping[str, Any], method: str, prepared: Path, out: Pa
     if fusion.similarity is not None and len(fusion.similarity) <= _SIMILARITY_UP_TO:
         ids, values = fusion.similarity.index.to_numpy(dtype=str), fusion.similarity.to_numpy(np.float32)
         np.savez(out / "similarity.npz", ids=ids, values=values)
-    frozen = {name: Recipe.from_arrays(arrays) for name, arrays in recipes.items()}
-    replace(fusion.fit, recipes=frozen).save(out / "fit.npz")
+    fusion.recipes = {name: Recipe.from_arrays(arrays) for name, arrays in recipes.items()}
+    fusion.save(out / "fit.npz")
     (out / "seconds.json").write_text(json.dumps({"seconds": seconds}))
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from omicweave.errors import InputError, some
 from omicweave.ledger import Ledger
-from omicweave.views.encoding import is_categorical
+from omicweave.views.encoding import is_categorical, numbers_of
 from omicweave.views.kinds import View, ids_of, kind_of
 from omicweave.views.network import Network
 from omicweave.views.tree import Tree
@@ -44,15 +44,14 @@ def check_view(name: str, view: View) -> None:
 
 def _check_table(name: str, table: pd.DataFrame) -> bool:
     """Refuse faulty values, and say whether any column varies."""
-    categorical = is_categorical(table)
-    numeric = table.loc[:, ~categorical] if categorical.any() else table
-    values = numeric.to_numpy(dtype=None if numeric.shape[1] else float)
+    categorical, values = is_categorical(table), numbers_of(table)
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
     if (infinite := np.isinf(lowest) | np.isinf(highest)).any():
         column = infinite.argmax()
+        feature = table.columns[~categorical][column]
         raise InputError(
             f"View {name!r} has an infinite value for entity "
-            f"{table.index[np.isinf(values[:, column]).argmax()]!r} in feature {numeric.columns[column]!r}. "
+            f"{table.index[np.isinf(values[:, column]).argmax()]!r} in feature {feature!r}. "
             "The logarithm of zero is a common cause: add 1 before taking it, or mark the value as missing."
         )
     categories = [table.iloc[:, place] for place in np.flatnonzero(categorical)]

@@ -10,7 +10,7 @@ from omicweave.comparison.consensus import Consensus
 from omicweave.comparison.kernels import combined_kernel, kernel_weights, scaled_kernel
 from omicweave.comparison.mfa import Mfa
 from omicweave.errors import InputError, some
-from omicweave.fusion.result import Fusion, best_count, solution_table, usual_counts
+from omicweave.fusion.result import Fusion, leading_count, solution_table, usual_counts
 from omicweave.geometry.base import Geometry, require_spread
 from omicweave.geometry.eigen import double_centre, positive_eigenpairs
 from omicweave.geometry.from_view import geometry_of
@@ -66,8 +66,7 @@ def _shared(
 
 def _cut(method: str, consensus: Consensus, clusters: Sequence[int] | None, notes: list[str]) -> Fusion:
     linkage, counts = consensus.tree.linkage, clusters or usual_counts(len(consensus.ids))
-    evidence = None if len(clusters or ()) == 1 else _weigh_counts(linkage, np.array(counts))
-    lead = counts[0] if evidence is None else best_count(evidence)
+    lead, evidence = leading_count(clusters, lambda: _weigh_counts(linkage, np.array(counts)))
     points = consensus.matrix
     if consensus.is_gram:
         values, vectors = positive_eigenpairs(double_centre(points), _EMBEDDING_AXES)

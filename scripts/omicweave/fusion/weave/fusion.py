@@ -8,7 +8,7 @@ import pandas as pd
 from omicweave.cluster.ensemble import Ensemble, draw, rescalings
 from omicweave.errors import some
 from omicweave.fusion.fit import Fit
-from omicweave.fusion.result import MOST_BY_DEFAULT, Fusion, best_count, partial_notes, solution_table
+from omicweave.fusion.result import MOST_BY_DEFAULT, Fusion, leading_count, partial_notes, solution_table
 from omicweave.fusion.weave.choice import evidence_for, unasked_votes
 from omicweave.fusion.weave.classifier import Classifier
 from omicweave.fusion.weave.graphs import diffusion_map, neighbour_graphs
@@ -38,8 +38,7 @@ def weave(views: Mapping[str, View], *, clusters: Sequence[int] | None, seed: in
         if clusters
         else unasked_votes(ensemble, len(rows))
     )
-    evidence = None if len(clusters or ()) == 1 else evidence_for(votes, graphs)
-    lead = next(iter(votes)) if evidence is None else best_count(evidence)
+    lead, evidence = leading_count(clusters, lambda: evidence_for(votes, graphs))
 
     projections, present = space.projections(sharp.scores), sharp.scores.present
     classifiers = {count: Classifier.fit(points[rows], vote.labels) for count, vote in votes.items()}

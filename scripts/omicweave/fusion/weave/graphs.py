@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from omicweave.cluster.ensemble import whitened
 from omicweave.cluster.mixture import one_hot
 from omicweave.fusion.weave.joint_space import EVENED_ABOVE, Scores
 from omicweave.geometry.eigen import positive_eigenpairs
@@ -72,8 +73,7 @@ def modularity(graph: sparse.csr_array, labels: np.ndarray) -> float:
 
 def _tempered(scores: np.ndarray) -> np.ndarray:
     """Each axis over the root of its spread, so that the first does not drown the rest."""
-    spreads = scores.std(axis=0)
-    points = scores / np.sqrt(np.where(spreads > 0, spreads, 1))
+    points = whitened(scores, 0.5)
     return _unit_rows(points) if points.shape[1] > EVENED_ABOVE else points
 
 

@@ -10,6 +10,7 @@ from omicweave.plot.key import Key, largest_classes
 from omicweave.plot.sheet import WIDTH, box
 from omicweave.plot.strips import evenly, rectangles
 from omicweave.report.answer_technical import explaining, named
+from omicweave.report.figures.clusters import cluster_key
 from omicweave.report.figures.figure import Captioned, panels, study_figure
 from omicweave.report.results import Results
 from omicweave.views.factors import Factor
@@ -29,7 +30,7 @@ _OF_LEVELS = (
 @study_figure("clusters", "Technical factors behind the clusters")
 def technical_factors(results: Results) -> Captioned:
     """The clusters within each level of a factor, or along an amount."""
-    checks, key = explaining(results)[:_MOST_PANELS], Key.found(results.clusters(results.lead), "Cluster")
+    checks, key = explaining(results)[:_MOST_PANELS], cluster_key(results, results.lead)
     factors = load_factors(results.path("prepared/technical.npz"))
     shown = [factors[Factor(*("" if pd.isna(part) else part for part in check[_KEYS]))] for check in checks]
     shown = [values[values.index.isin(key.codes.index)] for values in shown]
