@@ -15,6 +15,7 @@ $defs:
   path: {type: string, minLength: 1}
   count: {type: integer, minimum: 1}
   names: {type: array, items: {type: string}}
+  columns: {type: array, uniqueItems: true, items: {type: string}}
   features:
     description: Feature names, or a file with one name a line.
     type: [array, string]
@@ -38,13 +39,38 @@ $defs:
         sheet: {type: string}
         modality: {type: string}
       variables: {$ref: "#/$defs/names"}
-  survival:
+  end_point: &end_point
     <<: *annotation
     properties:
       <<: *annotation_file
+      name: {type: string, minLength: 1}
+      unit: {type: string, minLength: 1}
       time: {type: [string, array], minItems: 1, maxItems: 2, items: {type: string}}
       event: {type: string}
     dependentRequired: {time: [event], event: [time]}
+  survival:
+    description: One end point, or a list of them.
+    <<: *end_point
+    type: [string, object, array]
+    minItems: 1
+    items: {$ref: "#/$defs/end_point"}
+
+  cohort:
+    description: Other samples, on which a study's clusters are validated.
+    type: object
+    additionalProperties: false
+    required: [views]
+    properties:
+      views:
+        type: object
+        minProperties: 1
+        additionalProperties: {$ref: "#/$defs/view_or_path"}
+      match: {enum: [exact, sample, patient]}
+      labels: {$ref: "#/$defs/annotation"}
+      clinical: {$ref: "#/$defs/annotation"}
+      survival: {$ref: "#/$defs/survival"}
+      remove: {$ref: "#/$defs/columns"}
+      adjust: {$ref: "#/$defs/columns"}
 
   study:
     type: object
@@ -52,6 +78,7 @@ $defs:
     required: [views]
     properties:
       title: {type: string}
+      noun: {type: string, minLength: 1, maxLength: 40}
       seed: {$ref: "#/$defs/seed"}
       source:
         description: Checked against the schema of its name, below or in sources.schema.yaml.
@@ -64,8 +91,16 @@ $defs:
       match: {enum: [exact, sample, patient], default: exact}
       labels: {$ref: "#/$defs/annotation"}
       clinical: {$ref: "#/$defs/annotation"}
-      batch: {type: array, uniqueItems: true, items: {type: string}}
+      batch: {$ref: "#/$defs/columns"}
+      remove: {$ref: "#/$defs/columns"}
       survival: {$ref: "#/$defs/survival"}
+      adjust: {$ref: "#/$defs/columns"}
+      gene_sets: {type: [string, array], minLength: 1, minItems: 1, items: {$ref: "#/$defs/path"}}
+      validate:
+        type: object
+        minProperties: 1
+        propertyNames: {pattern: "^[A-Za-z0-9][A-Za-z0-9_-]*$", examples: [second_cohort]}
+        additionalProperties: {$ref: "#/$defs/cohort"}
       compare:
         type: object
         additionalProperties: false
@@ -107,7 +142,7 @@ $defs:
 
   kernel_weights: {enum: [full, sparse, statis, average]}
 
-  view:
+  view: &view
     type: object
     additionalProperties: false
     required: [path]
@@ -137,6 +172,7 @@ $defs:
       variable_fdr: {type: number, exclusiveMinimum: 0, maximum: 1}
       top_features: {$ref: "#/$defs/count"}
       axes: {type: integer, minimum: 0}
+      remove: {$ref: "#/$defs/columns"}
       build: {enum: [tree, network]}
       linkage: {enum: [ward, complete, average, single]}
       # One view for each group of samples: docs/preprocessing.md
@@ -156,6 +192,7 @@ $defs:
       contrast: [top_markers]
       skip_groups: [split_by]
       edges: [split_by, build]
+  view_or_path: {<<: *view, type: [string, object], minLength: 1}
 
   # The sources that need no download.
   sources:
@@ -183,3 +220,4 @@ $defs:
       properties:
         name: {type: string}
     pbmc: *bundled
+    simulated_cohort: *bundled

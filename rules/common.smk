@@ -38,6 +38,7 @@ def one_of(names):
 wildcard_constraints:
     study=one_of(STUDIES.settings),
     entry="[A-Za-z0-9_-]+",
+    cohort="[A-Za-z0-9_-]+",
     route=one_of(ROUTES),
     method=one_of([*METHODS, SINGLE_VIEWS]),
 

@@ -31,6 +31,7 @@ rule evaluate_clusters:
         members="results/{study}/membership.tsv",
         fusions=of_job(PLAN.fusions),
         single_views=f"results/{{study}}/fusion/{SINGLE_VIEWS}/labels.tsv",
+        log_rank=of_job(PLAN.log_rank),
     output:
         clusters=report(
             "results/{study}/clusters.tsv",
@@ -45,7 +46,9 @@ rule evaluate_clusters:
             labels={"item": "Agreement with labels"},
         ),
         methods="results/{study}/methods.tsv",
-        evaluation=directory("results/{study}/evaluation"),
+        agreement="results/{study}/evaluation/agreement.tsv",
+        technical="results/{study}/evaluation/technical.tsv",
+        view_separation="results/{study}/evaluation/view_separation.tsv",
     log:
         "results/logs/{study}/evaluate.log",
     priority: 1
@@ -56,7 +59,7 @@ rule evaluate_clusters:
         mem_mb=memory_for(step("evaluation")),
         runtime=runtime_for(step("evaluation")),
     params:
-        settings=settings("seed", "methods"),
+        settings=settings("methods"),
         code=code("evaluate_clusters.py"),
     script:
         "../scripts/evaluate_clusters.py"

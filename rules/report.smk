@@ -30,8 +30,30 @@ rule draw_figures:
         "../scripts/draw_figures.py"
 
 
+rule export_study:
+    input:
+        prepared="results/{study}/prepared",
+        clusters="results/{study}/clusters.tsv",
+    output:
+        mudata="results/{study}/study.h5mu",
+    log:
+        "results/logs/{study}/export.log",
+    conda:
+        "../envs/omicweave.yaml"
+    threads: threads_for(step("evaluation"))
+    resources:
+        mem_mb=memory_for(step("evaluation")),
+        runtime=runtime_for(step("evaluation")),
+    params:
+        settings=settings(),
+        code=code("export_study.py"),
+    script:
+        "../scripts/export_study.py"
+
+
 rule write_report:
     input:
+        of_job(PLAN.export),
         figures="results/{study}/figures",
         captions="results/{study}/figures/captions.tsv",
     output:

@@ -4,16 +4,21 @@ from pathlib import Path
 
 from omicweave.comparison.routes import leading_first
 from omicweave.fusion.registry import SINGLE_VIEWS
+from omicweave.io.results import write_table
 from omicweave.stages.align import align_study
 from omicweave.stages.build_tree import build_trees
+from omicweave.stages.clusterings import read_fusions, read_single_views
 from omicweave.stages.compare import compare_study, write_view_groups
 from omicweave.stages.data import make_data
 from omicweave.stages.evaluate import evaluate_study
+from omicweave.stages.features import describe_clusters, enrich_pathways
 from omicweave.stages.fuse import fuse_study
 from omicweave.stages.graphical_lasso import build_networks
 from omicweave.stages.orient import orient_study
+from omicweave.stages.outcomes import analyse_survival, tabulate_clinical
 from omicweave.stages.predict import predict_study
 from omicweave.stages.preprocess import preprocess_entry
+from omicweave.stages.validate import validate_cohort
 from omicweave.workflow.config import built_as, load_studies
 from omicweave.workflow.plan import Plan
 
@@ -57,15 +62,37 @@ def fuse_and_evaluate(folder, settings):
     homes = {method: folder / "fusion" / method for method in settings["methods"]}
     for method in (*homes, SINGLE_VIEWS):
         fuse_study(settings, method, folder / "prepared", folder / "fusion" / method)
-    evaluate_study(
-        settings["seed"],
-        prepared=folder / "prepared",
-        members=folder / "membership.tsv",
-        homes=homes,
-        single_views=folder / "fusion" / SINGLE_VIEWS / "labels.tsv",
-        evaluation=folder / "evaluation",
-        **{key: folder / f"{key}.tsv" for key in ("clusters", "ari", "methods")},
+    prepared, alone = folder / "prepared", folder / "fusion" / SINGLE_VIEWS / "labels.tsv"
+    fusions = read_fusions(homes)
+
+    def write(tables):
+        for name, table in tables.items():
+            home = folder if name in ("clusters", "ari", "methods") else folder / "evaluation"
+            write_table(table, home / f"{name}.tsv")
+
+    write(describe_clusters(settings, prepared, homes))
+    if "survival" in settings:
+        write(analyse_survival(settings, prepared, fusions, read_single_views(alone)))
+    if "clinical" in settings:
+        write(tabulate_clinical(settings, prepared, fusions))
+    if gene_sets := settings.get("gene_sets"):
+        write(
+            enrich_pathways(
+                settings, [gene_sets] if isinstance(gene_sets, str) else gene_sets, prepared, homes
+            )
+        )
+    log_rank = folder / "evaluation" / "log_rank.tsv" if "survival" in settings else None
+    write(
+        evaluate_study(
+            prepared=prepared,
+            members=folder / "membership.tsv",
+            homes=homes,
+            single_views=alone,
+            log_rank=log_rank,
+        )
     )
+    for cohort in settings.get("validate", ()):
+        validate_cohort(settings, cohort, prepared, homes, folder / "validation" / cohort)
     if "predict" in settings:
         predict_study(settings, list(homes.values()), folder / "predictions.tsv")
 

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import pandas as pd
 
 from omicweave.evaluate.clinical import END_POINT
+from omicweave.io.patients import COUNTS_ONCE
 from omicweave.report.record import unless_circular
 from omicweave.report.results import Results
+from omicweave.report.table import Table
 from omicweave.report.wording import (
     Finding,
     count,
@@ -118,3 +120,35 @@ def _clinical(tests: pd.DataFrame, has_survival: bool) -> Finding:
     )
     headline = f"The clusters differ in {listed(map(quoted, related['variable']), 3)}"
     return Finding(headline, [f"Of {tested}, p is below {_LEVEL} for {listed(found)}.", *left_out])
+
+
+def tables(results: Results) -> Iterator[Table]:
+    """Yield the page's tables."""
+    if not results.methods:
+        return
+    if len(medians := results.of_lead(name := "evaluation/survival_medians.tsv")):
+        note = (
+            "The median survival, its 95% interval, and how many are at risk when it is reached; a dash is a "
+            "time that is not reached. Follow-up is by the reverse Kaplan-Meier method."
+        )
+        yield Table("outcome", "Survival and follow-up", note, name, medians.drop(columns="method"))
+    if len(tests := results.of_lead(name := "evaluation/clinical.tsv")):
+        note = "Tests of each variable against the clusters; the effect runs from 0 to 1."
+        yield Table("outcome", "Clinical variables", note, name, tests.drop(columns=["method", "statistic"]))
+
+
+def methods_sentences(results: Results) -> Iterator[str]:
+    """Yield what the Methods paragraph says."""
+    if len(results.table("evaluation/log_rank.tsv")):
+        yield (
+            "Survival was estimated by the Kaplan-Meier method and compared by a permutation log-rank test; "
+            "follow-up was estimated by the reverse Kaplan-Meier method."
+        )
+        if results.table("dropped.tsv")["reason"].str.startswith(COUNTS_ONCE).any():
+            yield "Each patient counted once, with a primary tumour where that was known."
+    if len(tests := results.table("evaluation/clinical.tsv")) and tests["p_value"].count():
+        yield (
+            f"Clinical variables{' other than survival end points' * int(tests['kind'].eq(END_POINT).any())} "
+            "were tested against the clusters by Kruskal-Wallis and chi-squared tests (by permutation where "
+            "counts were small), with Benjamini and Hochberg's correction."
+        )

@@ -8,15 +8,13 @@ import pandas as pd
 
 import omicweave
 from omicweave.build.trees import GROUP_LINKAGE
-from omicweave.evaluate.clinical import END_POINT
-from omicweave.evaluate.markers import FEWEST_TO_TEST, MARKER_FDR
 from omicweave.fusion.registry import DEFAULT_METHOD, method_named
 from omicweave.io.files import ANNOTATIONS
-from omicweave.io.patients import COUNTS_ONCE
 from omicweave.io.results import read_table
 from omicweave.preprocess.axes import FOLLOWS_DEPTH
 from omicweave.preprocess.content import ABSENT
 from omicweave.preprocess.transforms import TRANSFORMS
+from omicweave.report import answer_batches, answer_features, answer_outcomes, answer_validation
 from omicweave.report.answer_technical import methods_sentences
 from omicweave.report.methods_comparison import comparison_sentences
 from omicweave.report.record import overview, views_from
@@ -50,7 +48,14 @@ def methods_paragraph(results: Results) -> str:
     """Describe the analysis as a paper would."""
     version, seed = omicweave.__version__, results.settings["seed"]
     opening = f"We analysed {overview(results)} with omicweave {version} (seed {seed})."
-    parts = (_preparation, comparison_sentences, _fusion, methods_sentences, _evaluation)
+    parts = (
+        _preparation,
+        answer_batches.methods_sentences,
+        comparison_sentences,
+        _fusion,
+        methods_sentences,
+        _evaluation,
+    )
     return " ".join([opening, *(sentence for part in parts for sentence in part(results))])
 
 
@@ -170,26 +175,8 @@ def _evaluation(results: Results) -> Iterator[str]:
         yield f"Agreement with {labels} was measured by the adjusted Rand index."
     if not results.methods:
         return
-    if results.views["kind"].eq("table").any():
-        yield (
-            "A marker had to differ in one direction from every other cluster: we took the largest p-value "
-            "of its pairwise moderated t tests (and Fisher's exact tests, for a binary feature), at a false "
-            f"discovery rate of {MARKER_FDR}. Against clusters of fewer than {FEWEST_TO_TEST} the direction "
-            "sufficed."
-        )
-    if len(results.table("evaluation/log_rank.tsv")):
-        yield (
-            "Survival was estimated by the Kaplan-Meier method and compared by a permutation log-rank test; "
-            "follow-up was estimated by the reverse Kaplan-Meier method."
-        )
-        if results.table("dropped.tsv")["reason"].str.startswith(COUNTS_ONCE).any():
-            yield "Each patient counted once, with a primary tumour where that was known."
-    if len(tests := results.table("evaluation/clinical.tsv")) and tests["p_value"].count():
-        yield (
-            f"Clinical variables{' other than survival end points' * int(tests['kind'].eq(END_POINT).any())} "
-            "were tested against the clusters by Kruskal-Wallis and chi-squared tests (by permutation where "
-            "counts were small), with Benjamini and Hochberg's correction."
-        )
+    for topic in (answer_features, answer_outcomes, answer_validation):
+        yield from topic.methods_sentences(results)
     if circular := [role for role in ANNOTATIONS if views_from(results, role)]:
         yield f"The {listed(circular)} data were also a view, so they are not independent of the clusters."
     elif any(role in results.settings for role in ANNOTATIONS):

@@ -12,7 +12,10 @@ from omicweave.io.results import read_table
 
 SECTIONS = {
     "clusters": "Clusters",
+    "features": "What each cluster is",
     "outcome": "Outcome",
+    "validation": "Validation",
+    "batches": "Batches removed",
     "methods": "Methods compared",
     "views": "Views compared",
     "data": "The data",

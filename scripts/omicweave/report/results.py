@@ -20,8 +20,10 @@ _ASKED_BY = {
     "source": ("data/facts.tsv",),
     "labels": ("prepared/labels.tsv", "compare/*/ari_over_cuts.tsv"),
     "methods": ("clusters.tsv", "ari.tsv", "methods.tsv"),
-    "survival": ("evaluation/log_rank.tsv", "evaluation/survival_*.tsv"),
-    "clinical": ("evaluation/clinical.tsv",),
+    "survival": ("evaluation/log_rank.tsv", "evaluation/survival_*.tsv", "evaluation/cox*.tsv"),
+    "clinical": ("evaluation/clinical.tsv", "evaluation/table_1.tsv", "prepared/clinical.npz"),
+    "gene_sets": ("evaluation/pathways*.tsv",),
+    "validate": ("validation/*",),
     "predict": ("predictions.tsv",),
 }
 # Only some data and some methods give these. Any other result must be there.
@@ -29,7 +31,9 @@ _OPTIONAL = (
     *("data/facts.tsv", "data/cells.h5ad", "evaluation/markers.tsv", "evaluation/marker_values.tsv"),
     *("prepared/details/steps.tsv", "prepared/details/groups.tsv", "prepared/details/gene_variances.tsv"),
     *("prepared/details/applied.tsv", "prepared/details/choices.tsv", "evaluation/survival_medians.tsv"),
-    "evaluation/technical.tsv",
+    *("evaluation/technical.tsv", "evaluation/cox*.tsv", "evaluation/survival_pairs.tsv", "validation/*"),
+    *("evaluation/table_1.tsv", "evaluation/features.tsv", "evaluation/loadings.tsv", "corrected/*"),
+    *("evaluation/mutation*.tsv", "evaluation/heat_map*.tsv", "prepared/details/batch*.tsv"),
     *("compare/*/consensus/all.tsv", "compare/*/consensus/group_*.tsv", "compare/*/edge_rates.tsv"),
     *("compare/*/other_scaling.tsv", "fusion/*/evidence.tsv", "fusion/*/view_weights.tsv"),
     *("compare/*/pairs.tsv", "compare/*/outliers.tsv", "compare/*/particular_edges.tsv"),
@@ -141,6 +145,16 @@ class Results:
         """What to call a view: "tree" or "network" if all are."""
         kind, *others = self.views["kind"].unique()
         return kind if kind in ("tree", "network") and not others else "view"
+
+    @property
+    def entity(self) -> str:
+        """What to call one entity, such as "patient"."""
+        return "sample"
+
+    @property
+    def entities(self) -> str:
+        """What to call several."""
+        return "samples"
 
     @property
     def outgroup(self) -> list[object]:

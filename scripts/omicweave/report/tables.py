@@ -4,56 +4,21 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from omicweave.report import answer_batches, answer_features, answer_outcomes, answer_validation
 from omicweave.report.answer_technical import CHECKS, CHECKS_NOTE, checks_shown
 from omicweave.report.answer_views import tree_name
 from omicweave.report.results import Results
-from omicweave.report.wording import clipped, duration, is_bound, listed, method_name, p_value, quoted, score
+from omicweave.report.table import MOST_ROWS, Table
+from omicweave.report.wording import clipped, listed, method_name, quoted
 
-MOST_ROWS = 30
-_LONGEST_CELL, _MOST_PAIRS = 400, 500
-_HEADINGS = {name: name.upper() for name in ("ari", "pac", "nmi", "tpr", "fpr", "tdr", "id")}
-_HEADINGS |= {"p_value": "p", "adjusted_p_value": "Adjusted p", "survival_p_value": "Survival p"}
-_HEADINGS |= {"sha256": "SHA-256", "median": "Median survival", "follow_up": "Median follow-up"}
-_HEADINGS |= {"chance_mean": "Chance", "chance_95": "Chance, 95%", "robinson_foulds_distance": "RF distance"}
-_COUNTS = {
-    *("cluster", "clusters", "group", "kernel_group", "size", "count", "bytes"),
-    *("entities", "features", "samples", "views", "smallest", "first", "second", "events", "at_risk"),
-    *("trees", "shared_edges", "robinson_foulds_distance"),
-}
-_TIMES = {"median", "lower", "upper", "follow_up"}
-
-
-class Table:
-    """The first rows of a frame as text for the page, without the columns that are empty.
-
-    `file` is where the whole table is, within the study's folder.
-    """
-
-    def __init__(self, section: str, title: str, note: str, file: str, frame: pd.DataFrame) -> None:
-        self.section, self.title, self.note, self.file, self.total = section, title, note, file, len(frame)
-        frame = frame.dropna(axis=1, how="all")
-        shown = frame.head(MOST_ROWS).astype(object)
-        frame = frame[[name for name in frame if not name.endswith("_is_bound")]]
-        self.headings = [_HEADINGS.get(name, name.replace("_", " ").capitalize()) for name in frame]
-        self.numeric = [pd.api.types.is_numeric_dtype(dtype) for dtype in frame.dtypes]
-        self.rows = [[_cell(name, row) for name in frame] for _, row in shown.iterrows()]
-
-
-def _cell(name: str, row: pd.Series) -> str:
-    if pd.isna(value := row[name]):
-        return "–"
-    if not isinstance(value, int | float):
-        return method_name(str(value)) if name == "method" else clipped(value, _LONGEST_CELL)
-    if name.endswith("p_value"):
-        return p_value(value, is_bound(row, name))
-    if name in _TIMES:
-        return duration(value)
-    return f"{value:,.0f}" if name in _COUNTS else f"{value:.3f}" if name == "weight" else score(value)
+_MOST_PAIRS = 500
 
 
 def tables(results: Results) -> list[Table]:
     """Return every table of the page that has rows."""
     parts = [*_fusion(results)] if results.methods else []
+    for topic in (answer_batches, answer_features, answer_outcomes, answer_validation):
+        parts += topic.tables(results)
     parts += _comparison(results, results.routes[0]) if results.routes else []
     return [part for part in (*parts, *_data(results)) if part.rows]
 
@@ -95,15 +60,6 @@ def _fusion(results: Results) -> Iterator[Table]:
         note = "The least confident first. Novelty passes 1 for a sample unlike any that were fitted."
         assigned = assigned.drop(columns="method").sort_values("confidence", kind="stable")
         yield Table("clusters", "New samples", note, name, assigned)
-    if len(medians := results.of_lead(name := "evaluation/survival_medians.tsv")):
-        note = (
-            "The median survival, its 95% interval, and how many are at risk when it is reached; a dash is a "
-            "time that is not reached. Follow-up is by the reverse Kaplan-Meier method."
-        )
-        yield Table("outcome", "Survival and follow-up", note, name, medians.drop(columns="method"))
-    if len(tests := results.of_lead(name := "evaluation/clinical.tsv")):
-        note = "Tests of each variable against the clusters; the effect runs from 0 to 1."
-        yield Table("outcome", "Clinical variables", note, name, tests.drop(columns=["method", "statistic"]))
     note = f"Agreement is the adjusted Rand index (ARI) with {method_name(results.lead)}"
     if len(results.labels.columns):
         note += f", and ARI that with {quoted(results.labels.columns[0])}"

@@ -8,20 +8,21 @@ from typing import Any
 
 import pandas as pd
 
-from omicweave.errors import InputError, some
-from omicweave.io.annotations import Annotation, annotation_paths, read_annotations
+from omicweave.errors import InputError
+from omicweave.io.annotations import annotation_paths, read_annotations
 from omicweave.io.archive import Arrays, load_groups, load_views, save_groups, save_views
 from omicweave.io.factors import load_factors, save_factors
 from omicweave.io.results import read_table, write_table
 from omicweave.io.write import write_networks, write_trees
 from omicweave.ledger import Ledger
 from omicweave.preprocess.recipe import Recipe
+from omicweave.stages.annotations import write_annotations
 from omicweave.stages.check import check_analyses, step_sizes
 from omicweave.stages.new_samples import check_new_samples
 from omicweave.stages.orient import check_sides
 from omicweave.stages.preprocess import checksums
 from omicweave.views.align import align, membership
-from omicweave.views.factors import Factors, batch_factors, membership_factors
+from omicweave.views.factors import Factors, membership_factors
 from omicweave.views.kinds import View, describe
 from omicweave.views.network import Network
 from omicweave.views.repeats import note_repeats
@@ -69,13 +70,7 @@ def align_study(
         )
 
     factors = study.factors | membership_factors(aligned)
-    for role, annotation in annotations.items():
-        own = annotation.aligned(who.index, settings["match"])
-        if role == "clinical":  # text would lose which numbers are categories
-            save_views({role: own.once_per_patient()}, prepared / "clinical.npz")
-            factors |= batch_factors(_batch_columns(own, settings.get("batch", [])).reindex(who.index))
-        else:
-            write_table(own.once_per_patient(), prepared / f"{role}.tsv", exact=True)
+    factors |= write_annotations(annotations, settings, who.index, prepared)
     save_views(aligned, prepared / "views.npz")
     _write_factors(factors, who.index, prepared)
     save_groups(study.recipes, prepared / "recipes.npz")
@@ -135,15 +130,6 @@ class _Entries:
         for path in (path for folder in folders for path in folder.glob("dropped.tsv")):
             self.ledger.extend(read_table(path, text=True))
         self.inputs.append(read_table(preprocessed / "inputs.tsv", text=True))
-
-
-def _batch_columns(clinical: Annotation, names: list[str]) -> pd.DataFrame:
-    if absent := [name for name in names if name not in clinical.table]:
-        raise InputError(
-            f"batch names {some(absent)}, but {clinical.file} has no such column that groups the "
-            f"entities. Use any of {some(clinical.table.columns, 20)}."
-        )
-    return clinical.table[names]
 
 
 def _write_factors(factors: Factors, ids: pd.Index, prepared: Path) -> None:

@@ -12,9 +12,12 @@ from omicweave.io.atomic import write_text
 from omicweave.io.results import read_table
 from omicweave.report import (
     answer_agreement,
+    answer_batches,
     answer_clusters,
+    answer_features,
     answer_relations,
     answer_technical,
+    answer_validation,
     answer_views,
     record,
 )
@@ -26,7 +29,10 @@ from omicweave.report.wording import Finding
 
 
 def _answer(results: Results) -> list[Finding]:
-    topics = (answer_clusters, answer_relations, answer_views, answer_agreement, answer_technical, record)
+    topics = (
+        *(answer_clusters, answer_batches, answer_relations, answer_views, answer_agreement),
+        *(answer_features, answer_validation, answer_technical, record),
+    )
     findings = [finding for topic in topics for finding in topic.findings(results)]
     return answer_technical.with_checks(results, findings)
 

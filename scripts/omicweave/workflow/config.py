@@ -127,15 +127,32 @@ def check_study_name(name: str) -> None:
         )
 
 
-def _check_purpose(name: str, study: Settings) -> None:
-    if study.get("batch") and "clinical" not in study:
+def _removing(cohort: Settings) -> list[str]:
+    """The settings that remove something from tables."""
+    views = {f"views.{name}.": view for name, view in cohort["views"].items() if isinstance(view, Mapping)}
+    return [f"{place}remove" for place, own in ({"": cohort} | views).items() if own.get("remove")]
+
+
+def _check_annotations(place: str, cohort: Settings) -> None:
+    naming_columns = [*filter(cohort.get, ("batch", "adjust")), *_removing(cohort)]
+    if naming_columns and "clinical" not in cohort:
         raise InputError(
-            f"In the config, studies.{name}.batch names columns of the clinical table, but there is none. "
-            "Add clinical: with the file that holds them."
+            f"In the config, {place}.{naming_columns[0]} names columns of the clinical table, but there is "
+            "none. Add clinical: with the file that holds them."
         )
-    if not study["methods"] and (
-        unused := [key for key in ("predict", "survival", "clinical") if key in study]
-    ):
+    if cohort.get("adjust") and "survival" not in cohort:
+        raise InputError(
+            f"In the config, {place}.adjust names covariates of survival, but there is none. "
+            "Add survival: with the file of times and events."
+        )
+
+
+def _check_purpose(name: str, study: Settings) -> None:
+    cohorts = {f"{name}.validate.{key}": cohort for key, cohort in study.get("validate", {}).items()}
+    for place, cohort in ({name: study} | cohorts).items():
+        _check_annotations(f"studies.{place}", cohort)
+    of_clusters = ["predict", "survival", "gene_sets", "validate", *["clinical"] * (not _removing(study))]
+    if not study["methods"] and (unused := [key for key in of_clusters if key in study]):
         raise InputError(
             f"In the config, studies.{name}.{unused[0]} needs clusters, but methods is empty. "
             "Name a method, such as methods: [weave]."

@@ -1,8 +1,8 @@
-"""Results folders of release 0.1.0, which kept no record of what it wrote."""
+"""Results folders of earlier releases, whose records of what was written are absent or coarser."""
 
 from pathlib import Path
 
-from omicweave.workflow.ownership import TIMESTAMP, files_of, record_of, write_record
+from omicweave.workflow.ownership import TIMESTAMP, files_of, record_of, split_record, write_record
 
 # Any of these files, without a record of the output that holds it, shows a study's folder to be of 0.1.0.
 _MARKS = ("prepared/views.npz", "figures/captions.tsv", f"data/{TIMESTAMP}", "receipt.json")
@@ -17,7 +17,14 @@ _OF_A_STUDY = (
 )
 
 
-def adopt_unrecorded(results: Path) -> None:
+def migrate(results: Path) -> None:
+    """Bring the records up to date. No result is changed."""
+    _adopt_unrecorded(results)
+    for folder in results.glob("*/evaluation"):  # one rule wrote it whole, up to 0.4.0
+        split_record(folder)
+
+
+def _adopt_unrecorded(results: Path) -> None:
     """Record the results of 0.1.0 as inherited, so that a run may move them, and never removes them."""
     studies = {
         folder

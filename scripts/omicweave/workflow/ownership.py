@@ -106,6 +106,16 @@ def write_record(output: Path, checksums: dict[str, str | None]) -> None:
     write_text(json.dumps({"version": 1, "sha256": checksums}, indent=1), record_of(output))
 
 
+def split_record(folder: Path) -> None:
+    """Turn a folder's record, if it has one, into a record for each of its files."""
+    if not record_of(folder).exists():
+        return
+    for name, sha256 in _recorded(folder).items():
+        write_record(folder / name, {".": sha256})
+    (folder / TIMESTAMP).unlink(missing_ok=True)
+    record_of(folder).unlink()
+
+
 def files_of(path: Path) -> list[Path]:
     """The file, or all files in the folder. A link counts as a file, and is not followed."""
     if path.is_dir() and not path.is_symlink():

@@ -99,7 +99,7 @@ class Plan:
         """What aligning depends on, beside its input files."""
         views = self.settings(study)["views"]
         split = [entry for entry in sorted(views) if "split_by" in views[entry]]
-        return self.settings(study, "match", "batch", *ANNOTATIONS) | {
+        return self.settings(study, "match", "batch", "adjust", *ANNOTATIONS) | {
             "entries": self.entries(study),
             "split": split,
         }
@@ -131,8 +131,7 @@ class Plan:
 
     def view_patterns(self, study: str, *folders: str) -> list[str]:
         """Those of some entries under ``views``."""
-        views = [self.view(study, folder) for folder in folders]
-        return [view[key] for view in views for key in _FILE_KEYS if isinstance(view.get(key), str)]
+        return _files_of(self.view(study, folder) for folder in folders)
 
     def orientation_patterns(self, study: str) -> list[str]:
         """Those that name the study's entities."""
@@ -147,11 +146,31 @@ class Plan:
         """The samples to assign to the study's clusters."""
         return list(self.settings(study).get("predict", {}).values())
 
+    def gene_set_patterns(self, study: str) -> list[str]:
+        """The GMT files."""
+        given = self.settings(study).get("gene_sets", [])
+        return [given] if isinstance(given, str) else given
+
+    def cohort_patterns(self, study: str, *names: str) -> list[str]:
+        """The views and annotations of some cohorts under ``validate``."""
+        cohorts = [self.settings(study)["validate"][name] for name in names]
+        views = [view for cohort in cohorts for view in cohort["views"].values()]
+        return [
+            *_files_of({"path": view} if isinstance(view, str) else view for view in views),
+            *(path for cohort in cohorts for path in annotation_paths(cohort)),
+        ]
+
     def all_patterns(self, study: str) -> list[str]:
         """Those of every job."""
-        others = (self.source_patterns, self.annotation_patterns, self.prediction_patterns)
+        others = (
+            self.source_patterns,
+            self.annotation_patterns,
+            self.prediction_patterns,
+            self.gene_set_patterns,
+        )
         return [
             *self.view_patterns(study, *self.entries(study)),
+            *self.cohort_patterns(study, *self.settings(study).get("validate", ())),
             *(path for of in others for path in of(study)),
         ]
 
@@ -183,14 +202,26 @@ class Plan:
         """The clusters of each method."""
         return [f"results/{study}/fusion/{method}/labels.tsv" for method in self.settings(study)["methods"]]
 
+    def log_rank(self, study: str) -> list[str]:
+        """The tests of survival, if the study has any."""
+        return [f"results/{study}/evaluation/log_rank.tsv"] * ("survival" in self.settings(study))
+
+    def export(self, study: str) -> list[str]:
+        """The file for muon and scanpy, if the study has clusters."""
+        return [f"results/{study}/study.h5mu"] * bool(self.settings(study)["methods"])
+
     def analyses(self, study: str) -> list[str]:
         """The last outputs of the analyses that the settings ask for."""
         settings = self.settings(study)
         wanted = {
             "view_groups.tsv": settings["compare"]["routes"],
             "clusters.tsv": settings["methods"],
+            "evaluation/markers.tsv": settings["methods"],
+            "evaluation/log_rank.tsv": "survival" in settings,
+            "evaluation/clinical.tsv": settings["methods"] and "clinical" in settings,
+            "evaluation/pathways.tsv": "gene_sets" in settings,
             "predictions.tsv": "predict" in settings,
-        }
+        } | {f"validation/{cohort}/clusters.tsv": True for cohort in settings.get("validate", ())}
         return [f"results/{study}/{name}" for name, is_wanted in wanted.items() if is_wanted]
 
     def targets(self, studies: Iterable[str]) -> list[str]:
@@ -237,6 +268,10 @@ class Plan:
             )
         heading = f"\nFinished in {Path.cwd()}. Tables and figures lie beside each report."
         return "\n".join([heading, *lines, ""]) if lines else ""
+
+
+def _files_of(views: Iterable[Settings]) -> list[str]:
+    return [view[key] for view in views for key in _FILE_KEYS if isinstance(view.get(key), str)]
 
 
 def _owner(method: str) -> str:

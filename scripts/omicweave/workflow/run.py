@@ -13,7 +13,7 @@ from omicweave.errors import InputError
 from omicweave.io.locks import hold
 from omicweave.workflow.inputs import UserFiles
 from omicweave.workflow.job import ending_on_fault, faults_since, paragraph
-from omicweave.workflow.migration import adopt_unrecorded
+from omicweave.workflow.migration import migrate
 from omicweave.workflow.outdated import INHERITED, OUTDATED, RESULTS, discard_replaced, set_aside
 from omicweave.workflow.ownership import Output, recorded_outputs, refuse_to
 from omicweave.workflow.plan import Plan, report_of
@@ -51,7 +51,7 @@ def supervise(plan: Plan, user_files: UserFiles, due: JobFiles, run_jobs: Callab
                 raise InputError(
                     f"Another run is at work in {Path.cwd()}. Wait until it ends, or run in another folder."
                 ) from None
-            adopt_unrecorded(RESULTS)
+            migrate(RESULTS)
             # Later results would pass an edit off as a method's own.
             refuse_to("build on", (file for path in due.reused() for file in Output(path).edited))
             unasked = {path for folder in studies for path in recorded_outputs(folder)} - due.wanted

@@ -5,21 +5,18 @@ import pandas as pd
 
 from omicweave.plot.axis import NAME_PITCH, Scale
 from omicweave.plot.bars import named_bars
-from omicweave.plot.curves import AT_RISK_ROWS, kaplan_meier
-from omicweave.plot.heatmap import COLOUR_BAR, MOST_CLASSES, harmonic_table, marker_heatmap, table_heatmap
-from omicweave.plot.key import Key, keyed_sheet, legend
+from omicweave.plot.heatmap import MOST_CLASSES, harmonic_table, table_heatmap
+from omicweave.plot.key import Key
 from omicweave.plot.layout import MOST_NODES, flattened
 from omicweave.plot.maps import has_shapes, sample_map
 from omicweave.plot.sheet import WIDTH, heading, sheet
-from omicweave.plot.strips import STRIP, evenly
+from omicweave.plot.strips import evenly
 from omicweave.plot.style import MUTED
 from omicweave.report.figures.figure import Captioned, label_keys, panels, study_figure
 from omicweave.report.figures.views import MOST_NAMED_VIEWS, tree_height
 from omicweave.report.results import Results
-from omicweave.report.wording import MOST_LABELLINGS, listed, method_name, quoted, stated_p
-from omicweave.views.assays import ASSAYS
+from omicweave.report.wording import MOST_LABELLINGS, method_name
 
-_MOST_MARKERS = 56
 HARMONIC_MEAN = (
     "Each cell is the harmonic mean of purity (the share of the cluster that has the label) and efficiency "
     "(the share of the label that lies in the cluster). It is 1 when the cluster and the label are the "
@@ -115,53 +112,3 @@ def cluster_views(results: Results) -> Captioned:
 def next_tenth(table: pd.DataFrame) -> float:
     """Return the top of a scale for these scores."""
     return max(np.ceil(10 * table.max(axis=None)) / 10, 0.1)
-
-
-@study_figure("clusters", "Features that mark the clusters")
-def markers(results: Results) -> Captioned:
-    """A heat map of the best markers of each cluster."""
-    table = results.table("evaluation/marker_values.tsv")
-    about, values = table.iloc[:, :3], table.iloc[:, 3:]
-    # Each view's best marker of each cluster comes before any second best, and no feature twice.
-    rank = about.groupby(["view", "cluster"]).cumcount()
-    about = about.loc[rank.sort_values(kind="stable").index].drop_duplicates(["view", "feature"])
-    about = about.iloc[:_MOST_MARKERS].sort_index().sort_values("cluster", kind="stable")
-    names = about["feature"] + (" · " + about["view"] if about["view"].nunique() > 1 else "")
-    names += names.groupby(names).cumcount().map(lambda repeat: " " * repeat)  # keeps the index unique
-    bars = [cluster_key(results, results.lead), *label_keys(results)[:2]]
-    clusters = results.clusters(results.lead).reindex(values.columns).dropna()
-    order = np.lexsort([bar.codes_of(clusters.index) for bar in reversed(bars)])
-    assays = results.choices("assay")[results.choices("colours").index]
-    units = [ASSAYS[assays[view]].colours if view in assays else None for view in about["view"]]
-    height = 2 + COLOUR_BAR * len(set(units)) + STRIP * len(bars) + max((NAME_PITCH + 0.2) * len(about), 60)
-    figure, (ax,) = keyed_sheet(bars, (height, [1]))
-    values = values.loc[about.index, clusters.index[order]].set_axis(names)
-    marker_heatmap(ax, values, Key.found(about["cluster"].set_axis(names), ""), bars, units)
-    shades = ["Red is above a feature's mean and blue below."] * (None in units)
-    if own := listed(map(quoted, about["view"][about["view"].isin(assays.index)].unique())):
-        shades.append(f"The features of {own} are shown in their own units.")
-    return figure, (
-        "Rows are features that are higher, or lower, in one cluster than in every other, and the bar on the "
-        "left names that cluster; one without such features has no rows. Columns are entities, sorted by "
-        f"cluster. {' '.join(shades)} The features were picked by these very "
-        "clusters, so blocks can appear even in noise: they describe, and do not confirm."
-    )
-
-
-@study_figure("outcome", "Survival by cluster")
-def survival(results: Results) -> Captioned:
-    """The Kaplan-Meier curve of each cluster."""
-    table = results.of_lead("evaluation/survival_curves.tsv")
-    numbers = table["cluster"].unique()
-    key = Key.found(pd.Series(numbers, numbers.astype(str)), "Cluster")
-    figure, (ax,) = sheet((225 + 9 * len(numbers) * (len(numbers) <= AT_RISK_ROWS), [1]), width=340)
-    tests = results.of_lead("evaluation/log_rank.tsv").dropna(subset="p_value")
-    heading(ax, f"Log-rank test: {stated_p(tests.iloc[0])}" if len(tests) else "Too few events to test")
-    legend(ax, [key])
-    kaplan_meier(ax, table, key)
-    return figure, (
-        "Kaplan-Meier curves: the share of each cluster that has had no event by each time, in the units "
-        "of the survival file. Ticks mark censored entities, and up to three curves get their 95% "
-        "confidence bands. A curve is unreliable where few are left at risk. The p-value comes from "
-        "permutations."
-    )

@@ -5,13 +5,17 @@ from dataclasses import replace
 
 from omicweave.report.answer_technical import explaining
 from omicweave.report.figures import (
+    batches,
     clusters,
     consensus,
+    features,
     fusions,
+    outcomes,
     outliers,
     phylogenies,
     support,
     technical,
+    validation,
     views,
 )
 from omicweave.report.figures.figure import StudyFigure
@@ -23,7 +27,11 @@ def study_figures(results: Results, extra: Iterable[StudyFigure] = ()) -> list[S
     """Return the extra figures, then every general one that the results allow and they do not replace."""
     extra = list(extra)
     replaced = {name for figure in extra for name in figure.replaces}
-    general = [*(_of_fusion(results) if results.methods else ()), *_of_views(results)]
+    general = [
+        *(_of_fusion(results) if results.methods else ()),
+        *batches.figures(results),
+        *_of_views(results),
+    ]
     return extra + [figure for figure in general if figure.name not in replaced]
 
 
@@ -43,10 +51,8 @@ def _of_fusion(results: Results) -> Iterator[StudyFigure]:
         yield clusters.clusters_and_labels(results)
     if len(results.views) > 1 and len(results.of_lead("evaluation/view_separation.tsv")):
         yield clusters.cluster_views(results)
-    if len(results.table("evaluation/marker_values.tsv")):
-        yield clusters.markers(results)
-    if len(results.of_lead("evaluation/survival_curves.tsv")):
-        yield clusters.survival(results)
+    for topic in (features, outcomes, validation):
+        yield from topic.figures(results)
     if len(results.methods) + len(results.views) > 2 and fusions.score_columns(results):
         yield replace(fusions.side_by_side(results), name="methods")
     if results.methods_with("similarity.npz"):

@@ -1,0 +1,47 @@
+# What each cluster is: its features, and the gene sets among them.
+
+
+rule describe_clusters:
+    input:
+        prepared="results/{study}/prepared",
+        fusions=of_job(PLAN.fusions),
+    output:
+        markers="results/{study}/evaluation/markers.tsv",
+        marker_values="results/{study}/evaluation/marker_values.tsv",
+    log:
+        "results/logs/{study}/features.log",
+    conda:
+        "../envs/omicweave.yaml"
+    threads: threads_for(step("evaluation"))
+    resources:
+        mem_mb=memory_for(step("evaluation")),
+        runtime=runtime_for(step("evaluation")),
+    params:
+        settings=settings("methods"),
+        code=code("describe_clusters.py"),
+    script:
+        "../scripts/describe_clusters.py"
+
+
+rule enrich_pathways:
+    input:
+        files(PLAN.gene_set_patterns),
+        prepared="results/{study}/prepared",
+        fusions=of_job(PLAN.fusions),
+    output:
+        pathways="results/{study}/evaluation/pathways.tsv",
+    log:
+        "results/logs/{study}/pathways.log",
+    conda:
+        "../envs/omicweave.yaml"
+    threads: threads_for(step("evaluation"))
+    resources:
+        mem_mb=memory_for(step("evaluation")),
+        runtime=runtime_for(step("evaluation")),
+    params:
+        settings=settings("seed", "methods"),
+        patterns=of_job(PLAN.gene_set_patterns),
+        files=stamps(PLAN.gene_set_patterns),
+        code=code("enrich_pathways.py"),
+    script:
+        "../scripts/enrich_pathways.py"

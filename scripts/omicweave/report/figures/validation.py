@@ -1,0 +1,11 @@
+"""Figures of the clusters in other cohorts."""
+
+from collections.abc import Iterator
+
+from omicweave.report.figures.figure import StudyFigure
+from omicweave.report.results import Results
+
+
+def figures(results: Results) -> Iterator[StudyFigure]:
+    """Yield those that the results allow."""
+    yield from ()
