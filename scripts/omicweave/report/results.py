@@ -12,7 +12,10 @@ import pandas as pd
 
 from omicweave.comparison.routes import ROUTES, leading_first
 from omicweave.errors import InputError
+from omicweave.io.files import format_of
+from omicweave.io.patients import COUNTS_ONCE
 from omicweave.io.results import read_table
+from omicweave.report.nouns import plural, reworded, singular
 from omicweave.views.tree import Tree
 
 # A study has these results only if it has the setting.
@@ -40,6 +43,8 @@ _OPTIONAL = (
     *("fusion/*/similarity.npz", "fusion/*/loss.tsv", "fusion/*/layers.tsv"),
     *("fusion/*/by_clusters.tsv", "fusion/*/gaps.tsv"),
 )
+_SINGLE_CELL_FORMATS = {"h5ad", "h5mu", "10x", "10x_h5"}
+_FEWEST_CELLS = 1000  # bulk cohorts come as AnnData too, and a cell is also a sample
 
 
 def _among(name: str, patterns: Iterable[str]) -> bool:
@@ -146,15 +151,42 @@ class Results:
         kind, *others = self.views["kind"].unique()
         return kind if kind in ("tree", "network") and not others else "view"
 
-    @property
+    @cached_property
     def entity(self) -> str:
-        """What to call one entity, such as "patient"."""
-        return "sample"
+        """What to call one entity: the setting ``noun``, or what the data suggest, such as "patient"."""
+        if noun := " ".join(self.settings.get("noun", "").split()):
+            return singular(noun)
+        if self.are_phylogenies:
+            return "taxon"
+        entries = self.settings["views"].values()
+        formats = {*self.choices("format"), *(e.get("format") or format_of(Path(e["path"])) for e in entries)}
+        of_cells = bool(formats & _SINGLE_CELL_FORMATS)
+        if any("split_by" in entry for entry in entries):
+            return "gene" if of_cells or {"counts", "expression"} & set(self.choices("assay")) else "feature"
+        if self.settings.get("match") == "patient":
+            return "patient"
+        if self.settings.get("survival"):
+            reasons = self.table("dropped.tsv")["reason"].astype(str)
+            return "sample" if reasons.str.startswith(COUNTS_ONCE).any() else "patient"
+        if self.view_noun == "network":
+            return "node"
+        return "cell" if of_cells and len(self.membership) >= _FEWEST_CELLS else "sample"
 
     @property
     def entities(self) -> str:
         """What to call several."""
-        return "samples"
+        return plural(self.entity)
+
+    def worded(self, text: str) -> str:
+        """A note or a reason from the library, with this study's noun. Users' names stay as they are."""
+        return reworded(text, self.entity, self._names_like_entity) if "ntit" in text else text
+
+    @cached_property
+    def _names_like_entity(self) -> set[str]:
+        items = self.table("dropped.tsv")["item"].dropna()
+        return {
+            name for name in (*self.membership.index, *self.views.index, *items) if "ntit" in name.lower()
+        }
 
     @property
     def outgroup(self) -> list[object]:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from omicweave.fusion.registry import method_named
+from omicweave.report.nouns import plural
 
-_PLURALS = {"entity": "entities", "distance matrix": "distance matrices", "study": "studies", "taxon": "taxa"}
 _LONGEST_NAME = 80
 _LEAST_P = 1e-300
 MOST_LABELLINGS = 4
@@ -62,8 +62,8 @@ def method_name(method: str) -> str:
 
 
 def count(number: float, noun: str) -> str:
-    """``1 view``, ``1,248 entities``."""
-    return f"{number:,.0f} {noun if number == 1 else _PLURALS.get(noun, noun + 's')}"
+    """``1 view``, ``1,248 patients``."""
+    return f"{number:,.0f} {noun if number == 1 else plural(noun)}"
 
 
 def listed(items: Iterable[object], most: int = 6, word: str = "and") -> str:
