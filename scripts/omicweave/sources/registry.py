@@ -21,6 +21,7 @@ SOURCES = {
     "mouse_atlas": "omicweave.sources.mouse_atlas.source",
     "simulated_tables": "omicweave.sources.simulation",
     "simulated_networks": "omicweave.sources.simulation",
+    "simulated_cohort": "omicweave.sources.simulated_cohort",
     "wisconsin": "omicweave.sources.bundled",
     "pbmc": "omicweave.sources.bundled",
 }
