@@ -119,6 +119,14 @@ def test_harmonic_means_are_those_of_precision_and_recall(ax):
     assert [text for text in texts(ax) if "." in text] == ["0.80", "0.00", "0.33", "0.80"]
 
 
+def test_counts_stand_in_the_cells_of_their_label_and_cluster(ax):
+    clusters = pd.Series([1, 1, 1, 2, 2, 2], list("abcdef"))
+    harmonic_table(ax, clusters, pd.Series(["y", "y", "y", "x", "x", None], list("edcbaf")), counted=True)
+    cells = [text for text in ax.texts if text.get_transform() is ax.transData]
+    written = {tuple(np.round(text.get_position())): text.get_text() for text in cells}
+    assert written == {(0, 0): "2", (1, 0): "0", (0, 1): "1", (1, 1): "2"}
+
+
 def test_the_numbers_at_risk_stand_under_their_ticks(ax):
     table = pd.DataFrame(
         {"time": [0, 10, 25, 50], "at_risk": [17, 17, 13, 7], "survival": [1, 0.8, 0.5, 0.3]}

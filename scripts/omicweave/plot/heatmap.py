@@ -77,15 +77,19 @@ def cells(ax: Axes, values: np.ndarray, scale: Scale, colours: Colormap = SEQUEN
     ax.plot(*outline, transform=ax.transAxes, color=FAINT, linewidth=0.5, clip_on=False)
 
 
-def _write_values(ax: Axes, values: np.ndarray, scale: Scale, write_zeros: bool) -> None:
+def _write_values(ax: Axes, values: np.ndarray, scale: Scale, counts: np.ndarray | None) -> None:
     _, _, wide, tall = box(ax)
-    fits = wide / values.shape[1] >= width("0.00", SMALL) + 2 and tall / len(values) >= NAME_PITCH
-    if not fits or values.size > _MOST_NUMBERS:
+    longest = "0.00" if counts is None else f"{counts.max():,}"
+    fits = wide / values.shape[1] >= width(longest, SMALL) + 2 and tall / len(values) >= NAME_PITCH
+    if not fits or (counts is None and values.size > _MOST_NUMBERS):
         return
-    for row, column in np.argwhere(np.isfinite(values) & (write_zeros | (values != 0))):
+    for row, column in np.argwhere(np.isfinite(values)):
         dark = values[row, column] > scale.low + 0.62 * (scale.high - scale.low)
         y = row + 0.36 * SMALL * len(values) / tall
-        text = f"{round(values[row, column], 2) + 0:.2f}".replace("-0", "−")
+        if counts is None:
+            text = f"{round(values[row, column], 2) + 0:.2f}".replace("-0", "−")
+        else:
+            text = f"{counts[row, column]:,}"
         write(ax, column, y, text, SMALL, ha="center", color="white" if dark else INK)
 
 
@@ -96,11 +100,12 @@ def table_heatmap(
     *,
     groups: Key | None = None,
     square: bool = False,
-    write_zeros: bool = True,
+    counts: np.ndarray | None = None,
 ) -> None:
     """Draw a table of shares as shades, with its names and numbers where they fit.
 
     ``groups`` colours the rows and columns of a square table, which ``square`` keeps square.
+    ``counts`` are written in place of the shares.
     """
     colour_bar(ax, scale)
     _, _, wide, tall = box(ax)
@@ -121,7 +126,7 @@ def table_heatmap(
         _make_square(ax)
     values = table.to_numpy(dtype=float)
     cells(ax, values, scale)
-    _write_values(ax, values, scale, write_zeros)
+    _write_values(ax, values, scale, counts)
     if room:
         name_columns(ax, columns, room, drop=drop, size=size)
     if groups:
@@ -175,12 +180,17 @@ def presence(ax: Axes, table: pd.DataFrame) -> None:
     ax.hlines(np.arange(1, rows) - 0.5, 0, columns, color="white", linewidth=1.5)
 
 
-def harmonic_table(ax: Axes, clusters: pd.Series, labels: pd.Series) -> None:
-    """Draw, for each of the largest classes and each cluster, the harmonic mean of purity and efficiency."""
-    counts = pd.crosstab(labels.reindex(clusters.index), clusters)
+def harmonic_table(ax: Axes, clusters: pd.Series, labels: pd.Series, *, counted: bool = False) -> None:
+    """Shade, for each of the largest classes and each cluster, the harmonic mean of purity and efficiency.
+
+    The cells of a ``counted`` table say how many have both.
+    """
+    labels = labels.reindex(clusters.index)
+    counts, shown = pd.crosstab(labels, clusters), largest_classes(labels, MOST_CLASSES)
     sizes = np.add.outer(counts.sum(axis=1).to_numpy(), counts.sum(axis=0).to_numpy())
-    table = (2 * counts / sizes).loc[largest_classes(labels.reindex(clusters.index), MOST_CLASSES)]
-    table_heatmap(ax, table, Scale("Harmonic mean", 0, 1))
+    scale = Scale("Shade: harmonic mean" if counted else "Harmonic mean", 0, 1)
+    written = counts.loc[shown].to_numpy() if counted else None
+    table_heatmap(ax, (2 * counts / sizes).loc[shown], scale, counts=written)
 
 
 def marker_heatmap(
