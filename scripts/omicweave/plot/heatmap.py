@@ -77,13 +77,15 @@ def cells(ax: Axes, values: np.ndarray, scale: Scale, colours: Colormap = SEQUEN
     ax.plot(*outline, transform=ax.transAxes, color=FAINT, linewidth=0.5, clip_on=False)
 
 
-def _write_values(ax: Axes, values: np.ndarray, scale: Scale, counts: np.ndarray | None) -> None:
+def _write_values(
+    ax: Axes, values: np.ndarray, scale: Scale, write_zeros: bool, counts: np.ndarray | None
+) -> None:
     _, _, wide, tall = box(ax)
     longest = "0.00" if counts is None else f"{counts.max():,}"
     fits = wide / values.shape[1] >= width(longest, SMALL) + 2 and tall / len(values) >= NAME_PITCH
     if not fits or (counts is None and values.size > _MOST_NUMBERS):
         return
-    for row, column in np.argwhere(np.isfinite(values)):
+    for row, column in np.argwhere(np.isfinite(values) & (write_zeros | (values != 0))):
         dark = values[row, column] > scale.low + 0.62 * (scale.high - scale.low)
         y = row + 0.36 * SMALL * len(values) / tall
         if counts is None:
@@ -100,6 +102,7 @@ def table_heatmap(
     *,
     groups: Key | None = None,
     square: bool = False,
+    write_zeros: bool = True,
     counts: np.ndarray | None = None,
 ) -> None:
     """Draw a table of shares as shades, with its names and numbers where they fit.
@@ -126,7 +129,7 @@ def table_heatmap(
         _make_square(ax)
     values = table.to_numpy(dtype=float)
     cells(ax, values, scale)
-    _write_values(ax, values, scale, counts)
+    _write_values(ax, values, scale, write_zeros, counts)
     if room:
         name_columns(ax, columns, room, drop=drop, size=size)
     if groups:
