@@ -1,0 +1,214 @@
+"""The entry point of a validation."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr
+
+from omicweave.errors import InputError, some
+from omicweave.evaluate.validation.mix import Mix, Mixes
+from omicweave.evaluate.validation.tables import checked_recipe, shared_table
+from omicweave.evaluate.validation.transfer import Model, Transfer
+from omicweave.fusion.fit import Fit
+from omicweave.fusion.result import Fusion
+from omicweave.fusion.weave.joint_space import Scores
+from omicweave.fusion.weave.view_axes import TableAxes
+from omicweave.ledger import Ledger
+from omicweave.preprocess.defaults import input_notes
+from omicweave.views.align import align, all_entities, original_order
+from omicweave.views.ids import loose, loose_keys, shortened
+
+LEVEL = 0.05
+FEWEST_MEMBERS = 5
+ALIKE = 0.5
+"""The least correlation between a cluster's markers in the cohort and in the study."""
+MARKERS = 100
+"""For each cluster, in each half of the features."""
+
+REAPPEARS, UNCERTAIN, NOT_FOUND = "reappears", "uncertain", "not found"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Validation:
+    """A fit's clusters in another cohort. See `validate`.
+
+    Examples
+    --------
+    >>> import omicweave as ow, numpy as np, pandas as pd
+    >>> rng = np.random.default_rng(0)
+    >>> mrna = pd.DataFrame(rng.normal(size=(3, 80)).repeat(20, axis=0) + rng.normal(size=(60, 80)))
+    >>> ow.validate(ow.fuse({"mrna": mrna[::2]}, clusters=3), {"mrna": mrna[1::2]})
+    Validation(30 entities: 3 of 3 clusters reappear)
+    """
+
+    assignments: pd.DataFrame
+    """For each entity its ``cluster``, the ``confidence`` in it, the number of ``views`` used, and whether
+    it is also ``in_study``. No cluster is given if the cohort shows none of the study's differences."""
+    clusters: pd.DataFrame
+    """For each cluster its ``size`` and ``share`` in the cohort, the ``p_value`` against a cohort without it,
+    the ``correlation`` of its markers with the study's, their ``marker_p_value``, and the ``verdict``."""
+    notes: list[str]
+
+    @property
+    def labels(self) -> pd.Series:
+        """Entity -> cluster, for those that were assigned."""
+        return self.assignments["cluster"].dropna().astype(int)
+
+    def __repr__(self) -> str:
+        found = f"{(self.clusters['verdict'] == REAPPEARS).sum()} of {len(self.clusters)} clusters reappear"
+        return f"Validation({len(self.assignments):,} entities: {found})"
+
+
+def validate(fusion: Fusion | Fit, views: Mapping[str, Any]) -> Validation:
+    """Assign another cohort to the clusters, and test which of them reappear.
+
+    Parameters
+    ----------
+    fusion
+        What `fuse` or `load_fit` returned.
+    views
+        Any of the fitted tables, by name, with samples in rows. They may come from another platform: each
+        is transformed and standardised on its own, and its features are found by name. To state an assay
+        or a transform, pass the table through `prepare`.
+
+    Examples
+    --------
+    >>> import omicweave as ow, numpy as np, pandas as pd
+    >>> rng = np.random.default_rng(0)
+    >>> mrna = pd.DataFrame(rng.normal(size=(3, 80)).repeat(30, axis=0) + rng.normal(size=(90, 80)))
+    >>> fusion = ow.fuse({"mrna": mrna[::2]}, clusters=3)
+    >>> array = 7 + mrna.iloc[1:60:2, :60] / 3  # another scale, fewer genes, and nobody of cluster 3
+    >>> ow.validate(fusion, {"mrna": array}).clusters["verdict"].to_dict()
+    {1: 'reappears', 2: 'reappears', 3: 'not found'}
+    """
+    if not isinstance(fusion, Fusion | Fit):
+        raise InputError(f"validate needs what fuse or load_fit returned, not a {type(fusion).__name__}.")
+    fit, known = (fusion.fit, map(str, fusion.labels.index)) if isinstance(fusion, Fusion) else (fusion, ())
+    ledger, recipes = Ledger(), {name: fit.recipe(name) for name in fit.axes}
+    tables = {
+        name: shared_table(view, checked_recipe(name, view, recipes), {}, ledger)
+        for name, view in align(views, ledger=ledger).items()
+    }
+    found = validate_tables(fit, tables, known)
+    opt_out = 'pass it through omicweave.prepare(table, transform="none")'
+    return replace(
+        found,
+        assignments=original_order(views, found.assignments.index).restore(found.assignments),
+        notes=found.notes + input_notes(ledger.to_frame(), opt_out),
+    )
+
+
+def validate_tables(fit: Fit, tables: Mapping[str, pd.DataFrame], study_ids: Iterable[str]) -> Validation:
+    """The same for aligned tables that have been through `shared_table`."""
+    model = Model.of(fit)
+    views = {
+        name: Transfer.of(tables[name], axes, recipe, model.means[:, model.columns[name]], model.shares)
+        for name, axes in fit.axes.items()
+        if name in tables and name in model.columns and isinstance(axes, TableAxes) and (recipe := fit.recipe(name))
+    }
+    if not views:
+        raise InputError(
+            f"The clusters owe nothing to {some(tables)}, whose weight is 0. Give any of {some(model.columns, 10)}."
+        )
+    ids = all_entities({name: tables[name] for name in views})
+    mixes = Mixes(model, views, ids)
+    best, *_ = found = mixes.search()
+    alone = next(mix for mix in found if np.count_nonzero(mix.shares) == 1)
+    like_study = mixes.fit(model.shares, fixed=True)
+    mix = best if best.p_value(like_study) < LEVEL else like_study
+    labels = _assign(fit, model, views, ids, mix)
+    codes = np.searchsorted(model.clusters, labels)
+
+    clusters = _marker_tests(fit, model, views, ids, mix)
+    without = [next((rival for rival in found if not rival.shares[code]), best) for code in range(len(clusters))]
+    is_mixed = best.p_value(alone) < LEVEL and _has_markers(clusters).any()
+    sizes = np.bincount(codes, minlength=len(clusters)) * is_mixed
+    clusters.insert(0, "p_value", [best.p_value(rival) for rival in without])
+    clusters.insert(0, "share", sizes / len(ids))
+    clusters.insert(0, "size", sizes)
+    is_there = sizes >= FEWEST_MEMBERS
+    reappears = is_there & (clusters["p_value"] < LEVEL) & _has_markers(clusters)
+    clusters["verdict"] = np.select([reappears, is_there], [REAPPEARS, UNCERTAIN], NOT_FOUND)
+
+    everyone, known = all_entities(tables), loose_keys(study_ids)
+    columns = {"cluster": labels, "confidence": mix.memberships[codes, np.arange(len(ids))]}
+    assignments = pd.DataFrame(columns, ids)[np.full(len(ids), is_mixed)].reindex(everyone)
+    assignments = assignments.astype({"cluster": "Int64"}).assign(
+        views=sum(everyone.isin(view.ids).astype(int) for view in views.values()),
+        in_study=[loose(shortened(id_, "patient")) in known for id_ in everyone],
+    )
+    notes = []
+    if unused := [name for name in tables if name not in views]:
+        notes.append(f"The clusters owe nothing to {some(unused)}, which was not used.")
+    if repeated := assignments["in_study"].sum():
+        notes.append(f"{repeated:,} of the IDs are also in the study, so this is no independent validation.")
+    if not is_mixed:
+        notes.append(
+            "The samples do not differ as the clusters do, so none was assigned. They may be too few, all of "
+            "one cluster, or of another kind. If they come from the study's platform, use predict."
+        )
+    return Validation(assignments, clusters, notes)
+
+
+def _assign(fit: Fit, model: Model, views: Mapping[str, Transfer], ids: pd.Index, mix: Mix) -> np.ndarray:
+    """By the fit's own rule, once the samples are where the study's platform would have put them."""
+    by_view, rows = [], []
+    for name, width in zip(fit.axes, fit.space.widths, strict=True):
+        if view := views.get(name):
+            restored = view.scores @ np.linalg.pinv(view.distortion(mix.shares), 1e-3) / mix.gain
+            by_view.append(restored + mix.shares @ model.means[:, model.columns[name]])
+        else:
+            by_view.append(np.empty((0, width)))
+        rows.append(ids.get_indexer(view.ids if view else ids[:0]))
+    scores = Scores(by_view, rows, len(ids))
+    return fit.classifier.assign(fit.space, fit.space.projections(scores), scores.present)[0]
+
+
+def _marker_tests(fit: Fit, model: Model, views: Mapping[str, Transfer], ids: pd.Index, mix: Mix) -> pd.DataFrame:
+    """Assign by half of the features, see in the other half whether the members show their markers, and swap.
+
+    In the features that assigned them, even samples of pure noise would resemble their cluster.
+    """
+    rng = np.random.default_rng(0)
+    halves = {name: rng.permutation(view.values.shape[1]) % 2 for name, view in views.items()}
+    results = np.full((2, len(model.clusters), 2), np.nan)
+    for half, result in enumerate(results):
+        used, held = (
+            {name: view.of_features(own) for name, view in views.items() if (own := halves[name] == side).any()}
+            for side in (half, 1 - half)
+        )
+        if used and held:
+            codes = np.searchsorted(model.clusters, _assign(fit, model, used, ids, mix))
+            result[:] = [_shown(held.values(), ids, codes, code) for code in range(len(result))]
+    correlations, statistics = results.mean(axis=0).T  # a mean of two t is cautious, however they correlate
+    columns = {"correlation": correlations, "marker_p_value": stdtr(len(ids) - 2, -statistics)}
+    return pd.DataFrame(columns, pd.Index(model.clusters, name="cluster"))
+
+
+def _shown(views: Iterable[Transfer], ids: pd.Index, codes: np.ndarray, code: int) -> tuple[float, float]:
+    """How one cluster's members differ from the rest in its markers: the correlation with the study, and t."""
+    expected, observed, scores = [], [], np.zeros(len(ids))
+    for view in views:
+        own = codes[rows := ids.get_indexer(view.ids)]
+        if 0 < (members := own == code).sum() < len(own):
+            contrast = np.where(members, 1 / members.sum(), -1 / (~members).sum())
+            profile = np.bincount(own, contrast, len(view.profiles)) @ view.profiles
+            markers = np.argsort(-np.abs(profile))[:MARKERS]
+            expected.append(profile[markers])
+            observed.append(contrast @ view.values[:, markers])
+            scores[rows] += view.values[:, markers] @ profile[markers]
+    if not scores.any():
+        return np.nan, np.nan
+    study, cohort = np.concatenate(expected), np.concatenate(observed)
+    link = np.corrcoef(scores, codes == code)[0, 1]
+    return (
+        study @ cohort / np.sqrt((study @ study) * (cohort @ cohort)),
+        link * np.sqrt((len(ids) - 2) / max(1 - link**2, 1e-12)),
+    )
+
+
+def _has_markers(clusters: pd.DataFrame) -> pd.Series:
+    return (clusters["correlation"] >= ALIKE) & (clusters["marker_p_value"] < LEVEL)
