@@ -80,7 +80,7 @@ rule predict_clusters:
         mem_mb=memory_for(reading(PLAN.prediction_patterns, PLAN.preprocessed)),
         runtime=runtime_for(reading(PLAN.prediction_patterns, PLAN.preprocessed)),
     params:
-        settings=settings("methods", "predict", "views", "match"),
+        settings=settings("methods", "predict", "views", "match", "clinical"),
         files=stamps(PLAN.prediction_patterns),
         code=code("predict_clusters.py"),
     script:

@@ -1,4 +1,4 @@
-# Each entry under `views` is preprocessed and built on its own. Then all are aligned by ID.
+# Each entry under `views` is preprocessed, corrected and built on its own. Then all are aligned by ID.
 
 
 rule orient_tables:
@@ -52,10 +52,36 @@ rule preprocess:
         "../scripts/preprocess.py"
 
 
+rule remove_batches:
+    """Only for an entry that has something to `remove`: its tables, less those batches and covariates."""
+    input:
+        files(PLAN.correction_patterns),
+        preprocessed="results/{study}/preprocessed/{entry}/values.npz",
+    output:
+        folder=directory("results/{study}/corrected/{entry}"),
+        values="results/{study}/corrected/{entry}/values.npz",
+    log:
+        "results/logs/{study}/correct_{entry}.log",
+    priority: 2
+    conda:
+        "../envs/omicweave.yaml"
+    threads: threads_for(reading(PLAN.view_patterns))
+    resources:
+        mem_mb=memory_for(reading(PLAN.view_patterns, PLAN.correction_patterns)),
+        runtime=runtime_for(reading(PLAN.view_patterns, PLAN.correction_patterns)),
+    params:
+        settings=of_job(PLAN.correction_settings),
+        patterns=of_job(PLAN.view_patterns),
+        files=stamps(PLAN.correction_patterns),
+        code=code("remove_batches.py"),
+    script:
+        "../scripts/remove_batches.py"
+
+
 rule build_tree:
     """Hierarchical clustering of each of an entry's tables, or of each group of its samples."""
     input:
-        preprocessed="results/{study}/preprocessed/{entry}/values.npz",
+        preprocessed=of_job(PLAN.values),
     output:
         folder=directory("results/{study}/trees/{entry}"),
         newick="results/{study}/trees/{entry}/trees.nwk",
@@ -79,7 +105,7 @@ rule build_tree:
 rule graphical_lasso:
     """A network of each of an entry's tables, or of each group of its samples."""
     input:
-        preprocessed="results/{study}/preprocessed/{entry}/values.npz",
+        preprocessed=of_job(PLAN.values),
     output:
         folder=directory("results/{study}/networks/{entry}"),
         edges="results/{study}/networks/{entry}/networks.tsv",
@@ -104,7 +130,7 @@ rule align_views:
     """Match all views and annotations by ID, and refuse a study that its analyses could not serve."""
     input:
         files(PLAN.annotation_patterns),
-        preprocessed=of_job(PLAN.preprocessed),
+        preprocessed=of_job(PLAN.all_values),
         built=of_job(PLAN.built),
         orientation=lambda wildcards: PLAN.orientation(wildcards.study, *PLAN.entries(wildcards.study)),
         source=of_job(PLAN.source_data),

@@ -18,6 +18,7 @@ from omicweave.stages.orient import orient_study
 from omicweave.stages.outcomes import analyse_survival, tabulate_clinical
 from omicweave.stages.predict import predict_study
 from omicweave.stages.preprocess import preprocess_entry
+from omicweave.stages.remove_batches import correct_entry
 from omicweave.stages.validate import validate_cohort
 from omicweave.workflow.config import built_as, load_studies
 from omicweave.workflow.plan import Plan
@@ -29,7 +30,7 @@ def prepare(folder, study):
     """Take a study as far as aligning, in the folder that is named after it; return its settings."""
     name = folder.name
     plan = Plan(load_studies({"studies": {name: study}}, CONFIG), is_target=lambda rule: False)
-    settings, built = plan.settings(name), []
+    settings, values, built = plan.settings(name), [], []
     if "source" in settings:
         make_data(plan.source_settings(name), folder / "data")
     orientation = folder / "orientation.tsv" if plan.orientation(name, *plan.entries(name)) else None
@@ -40,6 +41,10 @@ def prepare(folder, study):
         preprocess_entry(
             plan.preprocess_settings(name, entry), plan.view_patterns(name, entry), own, orientation
         )
+        if plan.removed(name, entry):
+            before, own = own, folder / "corrected" / entry
+            correct_entry(plan.correction_settings(name, entry), plan.view_patterns(name, entry), before, own)
+        values.append(own)
         if kind := built_as(plan.view(name, entry)):
             built.append(folder / f"{kind}s" / entry)
             {"tree": build_trees, "network": build_networks}[kind](
@@ -47,7 +52,7 @@ def prepare(folder, study):
             )
     align_study(
         settings | plan.align_settings(name),
-        preprocessed=[folder / "preprocessed" / entry for entry in plan.entries(name)],
+        preprocessed=values,
         built=built,
         orientation=orientation,
         source=folder / "data" if "source" in settings else None,

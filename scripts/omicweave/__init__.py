@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from omicweave.io.read import read_views as read_views
     from omicweave.io.write import write as write
     from omicweave.preprocess.api import prepare as prepare
+    from omicweave.preprocess.api import remove_batches as remove_batches
     from omicweave.views.matrices import Distances as Distances
     from omicweave.views.matrices import Kernel as Kernel
     from omicweave.views.network import Network as Network
@@ -47,7 +48,7 @@ _NAMES = {
     "io.annotations": ["read_survival"],
     "io.read": ["read", "read_views"],
     "io.write": ["write"],
-    "preprocess.api": ["prepare"],
+    "preprocess.api": ["prepare", "remove_batches"],
     "views.matrices": ["Distances", "Kernel"],
     "views.network": ["Network"],
     "views.tree": ["Tree"],

@@ -33,6 +33,8 @@ def fuse(
     method: str = DEFAULT_METHOD,
     clusters: int | Iterable[int] | None = None,
     seed: int = 0,
+    *,
+    remove: Any = None,
     **options: Any,
 ) -> Fusion:
     """Cluster the entities from all views.
@@ -48,6 +50,9 @@ def fuse(
         "weave", "snf", "nglf", "nglf_literal", "mfa" or "umkl".
     clusters
         How many to find: a number, or several. By default 2 to 10. The best supported one leads.
+    remove
+        Batches and covariates by ID, as for `remove_batches`, to take out of every table; or a dictionary
+        of them by view. The fit makes the same correction to new samples.
     options
         The method's own. All take `scale`, which standardises the columns of tables unless it is False
         or their assay keeps their spreads.
@@ -67,7 +72,7 @@ def fuse(
     method_named(method).completed(options)  # a slip here should not wait for the views to be checked
     if isinstance(clusters, Iterable) and not isinstance(clusters, str):  # such as a range or an array
         clusters = list(clusters)
-    inputs = Inputs.of(views)
+    inputs = Inputs.of(views, remove)
     fusion = fuse_aligned(inputs.views, method, clusters, seed, options)
     fusion.recipes, fusion.factors = inputs.recipes, inputs.factors | membership_factors(inputs.views)
     fusion.notes += inputs.notes + confounding_notes(check_factors(fusion.factors, fusion.labels))

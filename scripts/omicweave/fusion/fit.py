@@ -18,6 +18,8 @@ from omicweave.io.archive import Arrays, load_groups, save_groups
 from omicweave.io.files import reading
 from omicweave.ledger import Ledger
 from omicweave.preprocess.content import Floor, nearly_empty
+from omicweave.preprocess.correction import ESTIMATED
+from omicweave.preprocess.design import factor_table
 from omicweave.preprocess.recipe import Recipe
 from omicweave.views.align import original_order
 from omicweave.views.cells import named_views
@@ -26,7 +28,7 @@ from omicweave.views.encoding import Encoding
 from omicweave.views.kinds import Table, View, as_view, ids_of, kind_of
 from omicweave.views.order import positions, union_of
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 SHIFTED = 0.5
 """New samples are flagged if their mean is off by this many standard deviations per feature,"""
 NOVEL = 1.5
@@ -61,7 +63,7 @@ class Fit:
         classifier = Classifier.imitating(points[positions(reduction.ids, labels.index)], labels.to_numpy())
         return cls(method, reduction.axes, space, classifier)
 
-    def predict(self, views: Mapping[str, Any]) -> pd.DataFrame:
+    def predict(self, views: Mapping[str, Any], batches: Any = None) -> pd.DataFrame:
         """Assign new entities from whichever of the fitted views they have.
 
         Parameters
@@ -69,18 +71,20 @@ class Fit:
         views
             By the fitted names. Tables need the fitted features, in any order. A tree, network or
             matrix must hold fitted entities beside the new ones.
+        batches
+            By ID, the factors that were removed from the fitted tables; or a dictionary of them by view.
 
         Returns
         -------
         For each entity its ``cluster``, the ``confidence`` in it, the number of ``views`` used, its
         ``novelty`` (1 is the edge of the fitted entities) and a ``warning``, which is mostly empty.
         """
-        predictions, shifts = self.assign(views)
+        predictions, shifts = self.assign(views, batches)
         for shift in shifts:
             warnings.warn(shift, stacklevel=2)
         return original_order(views, predictions.index).restore(predictions)
 
-    def assign(self, views: Mapping[str, Any]) -> tuple[pd.DataFrame, list[str]]:
+    def assign(self, views: Mapping[str, Any], batches: Any = None) -> tuple[pd.DataFrame, list[str]]:
         """The predictions by ID in natural order, and a sentence for each view that is suspect."""
         if isinstance(parts := getattr(views, "mod", views), Mapping) and parts:  # a MuData has modalities
             views = named_views(views)
@@ -91,15 +95,18 @@ class Fit:
                 "Pass a dictionary with one or more of those names."
             )
         ledger = Ledger()
-        placed = {str(name): self._place(str(name), view, ledger) for name, view in views.items()}
+        placed = {str(name): self._place(str(name), view, batches, ledger) for name, view in views.items()}
         ids = union_of(own for own, _ in filter(None, placed.values()))
         if not len(ids):
             raise InputError(f"Every new sample is nearly empty in {some(placed)}. Check their values.")
         by_view, rows, shifts = [], [], []
         novelty, cautions = np.zeros(len(ids)), np.full(len(ids), "", dtype=object)
-        for name, empty in nearly_empty(ledger.to_frame()).items():
+        for name, empty in nearly_empty(record := ledger.to_frame()).items():
             cautions[ids.isin(empty)] += f"Nearly empty in view {name!r}. "
             shifts.append(f"Nearly empty new samples count as absent from view {name!r}: {some(empty)}.")
+        for reason, estimated in record[record["action"] == ESTIMATED].groupby("reason")["item"]:
+            cautions[ids.isin(estimated)] += f"{reason}. "
+            shifts.append(f"{reason}: {some(estimated.unique())}.")
         for name, width, weight in zip(self.axes, self.space.widths, self.space.weights, strict=True):
             own, place = placed.get(name) or (ids[:0], Placed(np.empty((0, width)), np.empty(0), 0.0))
             by_view.append(place.scores)
@@ -131,7 +138,7 @@ class Fit:
         means = axes.encoding.centres[: len(numeric)]
         return self.recipes.get(name) or Recipe.unchanged(name, numeric, means, categorical, Floor())
 
-    def _place(self, name: str, given: Any, ledger: Ledger) -> tuple[pd.Index, Placed] | None:
+    def _place(self, name: str, given: Any, batches: Any, ledger: Ledger) -> tuple[pd.Index, Placed] | None:
         view, recipe = as_view(name, given, keep_sparse=True), self.recipe(name)
         if isinstance(view, Table) == (recipe is None):
             fitted = "a table" if recipe else "a tree, network or matrix"
@@ -140,7 +147,12 @@ class Fit:
                 "Give the fitted kind, or predict from the other views."
             )
         if recipe is not None:
-            view = recipe.apply(tidy_table(name, view, ledger), ledger=ledger)
+            view, own = tidy_table(name, view, ledger), batches
+            if isinstance(batches, Mapping):
+                own = batches.get(name)
+            if own is not None:
+                own = factor_table(own, ids_of(view), of_new=True)
+            view = recipe.apply(view, ledger=ledger, batches=own)
         if not len(ids_of(view)):
             if name in nearly_empty(ledger.to_frame()):
                 return None

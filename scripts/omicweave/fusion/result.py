@@ -100,9 +100,9 @@ class Fusion:
             raise InputError("This fusion does not know its views. Make it with omicweave.fuse.")
         return self.origin
 
-    def predict(self, views: Mapping[str, Any]) -> pd.DataFrame:
+    def predict(self, views: Mapping[str, Any], batches: Any = None) -> pd.DataFrame:
         """Assign new entities, which may lack some views; see `Fit.predict`."""
-        return self.fit.predict(views)
+        return self.fit.predict(views, batches)
 
     def save(self, path: str | Path) -> None:
         """Save the fit, for `omicweave.load_fit`."""

@@ -8,6 +8,8 @@ from omicweave.errors import InputError, some
 from omicweave.ledger import Ledger
 from omicweave.limits import require_memory
 from omicweave.preprocess.blocks import Matrix, blocks, row_blocks
+from omicweave.preprocess.correction import CALLS, LEFT_ALONE, Correction, explained_squares, holds_calls
+from omicweave.preprocess.design import Model
 from omicweave.preprocess.gene_variance import model_gene_variance
 from omicweave.preprocess.options import TableOptions
 from omicweave.preprocess.ranking import highest
@@ -78,10 +80,13 @@ class Measurements:
             self.values = transform.apply(self.values, factors, columns)
         return self.values
 
+    def dense_matrix(self) -> np.ndarray:
+        """The same as an array."""
+        return written_out(matrix) if sparse.issparse(matrix := self.matrix()) else matrix
+
     def to_frame(self) -> pd.DataFrame:
         """The values as a dense table, with the categorical columns last."""
-        values = written_out(matrix) if sparse.issparse(matrix := self.matrix()) else matrix
-        numbers = pd.DataFrame(values, self.samples, self.features.index, copy=False)
+        numbers = pd.DataFrame(self.dense_matrix(), self.samples, self.features.index, copy=False)
         return pd.concat([numbers, self.categories], axis=1) if self.categories.shape[1] else numbers
 
     def drop_samples(self, unwanted: np.ndarray, reason: str, what: str = "entity") -> None:
@@ -194,6 +199,40 @@ class Measurements:
                 self.name, "feature", filled, "missing values set to the feature's mean", "filled"
             )
         self._drop_blank_samples(gaps, "no values in the features kept")
+
+    def model_of(self, factors: pd.DataFrame) -> Model | None:
+        """The batches and covariates of the samples left; None if there is nothing to remove."""
+        if not len(self.features):
+            why = "it holds only categories"
+        elif isinstance(values := self.matrix(), np.ndarray) and holds_calls(values):
+            why = CALLS
+        else:
+            model = Model.of(self.name, factors.reindex(self.samples))
+            same = factors.columns.difference(model.design.names)
+            self.ledger.add(self.name, "factor", same, "its samples do not differ in that", LEFT_ALONE)
+            return model if model.design.names else None
+        self.ledger.add(self.name, "factor", factors.columns, why, LEFT_ALONE)
+        return None
+
+    def discount(self, model: Model) -> None:
+        """Count only the variance within batches, or the features that they move would be chosen."""
+        means, squares = self.features["mean"].to_numpy(), self.features["squares"].to_numpy()
+        left = squares - explained_squares(model, self.matrix(), means)
+        self.features = self.features.assign(squares=left)
+        reason = "it varies only with what is removed"
+        self.drop_features(self.features.index[left <= _SPARSE_ROUNDING * squares], reason)
+
+    def remove(self, model: Model) -> Correction:
+        """Learn the correction of the features left, and apply it."""
+        self.values = self.dense_matrix()
+        self.correct(correction := Correction.learn(model, self.values), model.factors)
+        return correction
+
+    def correct(self, correction: Correction, factors: pd.DataFrame | None) -> None:
+        """Remove batches and covariates. Gaps are still open, since a filled one holds no batch effect."""
+        given = (pd.DataFrame() if factors is None else factors).reindex(self.samples)
+        self.values = correction.apply(self.name, self.matrix(), given, self.ledger)
+        self.features = self.features.assign(mean=correction.centre)
 
     def keep_listed(self, features: pd.Index, options: TableOptions) -> None:
         """Drop those of `features` that `keep_features` and `exclude_features` rule out."""

@@ -14,6 +14,7 @@ from omicweave.ledger import Ledger
 from omicweave.preprocess.axes import reduced, scores_on
 from omicweave.preprocess.blocks import Matrix
 from omicweave.preprocess.content import Content, Floor
+from omicweave.preprocess.correction import Correction
 from omicweave.preprocess.measurements import Measurements, checked_table
 from omicweave.preprocess.options import TableOptions
 from omicweave.preprocess.transforms import TRANSFORMS, Transform
@@ -61,12 +62,18 @@ class Recipe:
     """Whether a feature that the new samples lack is zero, not unknown."""
     given_axes: str = ""
     """If the fitted table came as axes, their ``attrs[AXES]``."""
+    correction: Correction | None = None
+    """What is removed from the kept features."""
+    corrects_axes: bool = False
+    """Whether it is removed from their axes instead, so that a sparse table stays so."""
 
     @classmethod
-    def fit(cls, table: Table, *, name: str, ledger: Ledger, **options: Any) -> tuple["Recipe", pd.DataFrame]:
+    def fit(
+        cls, table: Table, *, name: str, ledger: Ledger, remove: pd.DataFrame | None = None, **options: Any
+    ) -> tuple["Recipe", pd.DataFrame]:
         """Learn a recipe by the `OPTIONS` from samples in rows, and return it with the preprocessed table.
 
-        Categorical columns pass through, after the numeric ones.
+        Categorical columns pass through, after the numeric ones. `remove` holds batches and covariates by ID.
         """
         settings, table = TableOptions.checked(name, options), checked_table(table, name)
         treatment = Treatment.of(table, settings)
@@ -84,12 +91,22 @@ class Recipe:
         data.apply_transform(transform, _as_precise(factors, data.values))
         if treatment.missing == "low":
             data.fill_low()
+        if model := None if remove is None else data.model_of(remove):
+            data.discount(model)
         axes = _choose_features(
             data, settings, is_lsi=treatment.is_lsi, is_sparse=isinstance(table, SparseTable)
         )
+        corrects_axes = bool(model and axes and not isinstance(data.values, np.ndarray))
+        correction = data.remove(model) if model and not corrects_axes else None
+        corrected = data.features.index
         data.fill_gaps()
         depths = totals if treatment.is_lsi else None
         loadings, prepared = reduced(data, axes, depths) if axes else (np.empty((0, 0)), data.to_frame())
+        if model and corrects_axes:
+            scores = Measurements.of_table(name, prepared, ledger, fewest=1)
+            correction, prepared = scores.remove(model), scores.to_frame()
+        elif correction and axes:  # which leave out some features
+            correction = correction.of_features(corrected.isin(data.features.index))
         prepared.attrs = _marks(table, treatment, loadings)
 
         inputs = numeric if len(transform.profile) else data.features.index
@@ -106,6 +123,8 @@ class Recipe:
             loadings=loadings,
             absent_is_zero=treatment.absent_is_zero,
             given_axes=table.attrs.get(AXES, ""),
+            correction=correction,
+            corrects_axes=corrects_axes,
         ), prepared
 
     @classmethod
@@ -116,19 +135,26 @@ class Recipe:
         untouched = Transform("none", np.empty(0), np.empty(0))
         return cls(name, numeric, untouched, np.arange(len(numeric)), means, categorical, floor)
 
-    def apply(self, table: Table, *, ledger: Ledger | None = None) -> pd.DataFrame:
-        """Preprocess new samples, each on its own, finding features by name.
+    def apply(
+        self, table: Table, *, ledger: Ledger | None = None, batches: pd.DataFrame | None = None
+    ) -> pd.DataFrame:
+        """Preprocess new samples, finding features by name and their `batches` by ID.
 
         Gaps are filled as the fitted ones were, and absent features take the fitted mean. Samples that are
         empty, or nearly so beside the fitted ones, are left out.
         """
-        features = self.features_of(table, ledger or Ledger())
+        features = self.features_of(table, ledger := ledger or Ledger(), batches)
         if not self.loadings.size:
             return self._written_out(features) if isinstance(features, SparseTable) else features
         rows = pd.Index(self.inputs[self.kept]).get_indexer(features.columns)
-        return scores_on(self.loadings[rows], features.values, self.means[rows], features.index)
+        scores = scores_on(self.loadings[rows], features.values, self.means[rows], features.index)
+        if not (self.correction and self.corrects_axes):
+            return scores
+        data = Measurements.of_table(self.name, scores, ledger, fewest=0)
+        data.correct(self.correction, batches)
+        return data.to_frame()
 
-    def features_of(self, table: Table, ledger: Ledger) -> Table:
+    def features_of(self, table: Table, ledger: Ledger, batches: pd.DataFrame | None = None) -> Table:
         """The same, short of the axes. A sparse table stays so if it can, and then lacks absent features."""
         table, declared = self._checked(table, ledger), TRANSFORMS[self.transform.kind]
         zero_is_gap = declared.zero_is_gap or bool(len(self.lows))
@@ -136,9 +162,10 @@ class Recipe:
             table = table.loc[:, is_read] if isinstance(table, pd.DataFrame) else _columns_of(table, is_read)
         table = self.floor.apply(self.name, table, Content.of(table, zero_is_gap=zero_is_gap), ledger)
         if isinstance(table, pd.DataFrame):
-            return self._dense_features(table, zero_is_gap, ledger)
-        if zero_is_gap or len(self.categorical) or not declared.stays_sparse:
-            return self._dense_features(table.to_frame(), zero_is_gap, ledger)
+            return self._dense_features(table, zero_is_gap, ledger, batches)
+        corrects_features = self.correction and not self.corrects_axes
+        if zero_is_gap or len(self.categorical) or corrects_features or not declared.stays_sparse:
+            return self._dense_features(table.to_frame(), zero_is_gap, ledger, batches)
         data = Measurements.of_table(self.name, table, ledger, fewest=0)
         data.drop_empty_samples(self.transform.kind)
         places, profile = pd.Index(self.inputs).get_indexer(table.columns), self.transform.profile
@@ -178,7 +205,9 @@ class Recipe:
         ledger.add(self.name, "feature", absent, "absent from the new samples", action="filled")
         return table
 
-    def _dense_features(self, table: pd.DataFrame, zero_is_gap: bool, ledger: Ledger) -> pd.DataFrame:
+    def _dense_features(
+        self, table: pd.DataFrame, zero_is_gap: bool, ledger: Ledger, batches: pd.DataFrame | None
+    ) -> pd.DataFrame:
         numbers = table.reindex(columns=self.inputs)
         if len(text := numbers.columns[is_categorical(numbers)]):
             raise InputError(
@@ -206,6 +235,8 @@ class Recipe:
         if len(self.lows):
             undetected = np.isnan(data.values) & data.features.index.isin(table.columns)
             np.copyto(data.values, self.lows, where=undetected)
+        if self.correction and not self.corrects_axes:
+            data.correct(self.correction, batches)
         data.fill_gaps(recorded=False)
         return data.to_frame()
 
@@ -216,7 +247,8 @@ class Recipe:
     def to_arrays(self) -> dict[str, np.ndarray]:
         """The recipe as plain arrays, which need no pickle."""
         fields = dict(vars(self))
-        learnt = fields.pop("transform")
+        learnt, correction = fields.pop("transform"), fields.pop("correction")
+        fields |= correction.to_arrays() if correction else {}
         fields |= {"kind": learnt.kind, "profile": learnt.profile, "dispersion": learnt.parameters}
         return {key: np.asarray(value) for key, value in fields.items()}
 
@@ -232,6 +264,8 @@ class Recipe:
         if "loadings" not in arrays:  # before format 3
             return recipe
         flags = {key: arrays[key].item() for key in ("absent_is_zero", "given_axes")}
+        if correction := Correction.from_arrays(arrays):  # from format 4
+            flags |= {"correction": correction, "corrects_axes": arrays["corrects_axes"].item()}
         return replace(recipe, lows=arrays["lows"], loadings=arrays["loadings"], **flags)
 
 

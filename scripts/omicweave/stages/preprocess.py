@@ -36,14 +36,21 @@ _MOST_CELLS_AS_TEXT, _MOST_CELLS_MADE_DENSE = 500_000, 20_000_000
 
 
 def preprocess_entry(
-    view: Settings, patterns: Iterable[str], folder: Path, orientation: Path | None = None
+    view: Settings,
+    patterns: Iterable[str],
+    folder: Path,
+    orientation: Path | None = None,
+    remove: pd.DataFrame | None = None,
 ) -> None:
-    """Fill an entry's folder. `view` has its settings and ``name``, and `patterns` name all its files."""
+    """Fill an entry's folder. `view` has its settings and ``name``, and `patterns` name all its files.
+
+    `remove` holds the batches and covariates to take out of its tables.
+    """
     ledger = Ledger()
     if "split_by" in view:
         shapes = _preprocess_groups(view, ledger, folder)
     else:
-        shapes = _preprocess_views(view, read_sides(orientation), ledger, folder)
+        shapes = _preprocess_views(view, read_sides(orientation), remove, ledger, folder)
     needs = {kind: needed / 1e6 for kind, needed in building_memory(shapes).items()}
     write_table(
         pd.Series(needs, name="megabytes").rename_axis("step").round(1).to_frame(), folder / "needs.tsv"
@@ -62,7 +69,7 @@ def load_preprocessed(view: Settings, folder: Path) -> dict[str, pd.DataFrame] |
         return groups.Groups.from_arrays(load_groups(folder / "values.npz")[view["name"]])
     views = load_views(folder / "values.npz")
     for name, table in views.items():
-        _require_table(name, table, view, ["build"])
+        require_table(name, table, view, ["build"])
     return views
 
 
@@ -74,7 +81,7 @@ def checksums(patterns: Iterable[str]) -> pd.DataFrame:
 
 
 def _preprocess_views(
-    view: Settings, sides: Mapping[str, str], ledger: Ledger, folder: Path
+    view: Settings, sides: Mapping[str, str], remove: pd.DataFrame | None, ledger: Ledger, folder: Path
 ) -> list[tuple[int, int]]:
     """Write the entry's views and the recipes of its tables, and return the tables' shapes."""
     reading = _chosen(view, OPTION_NAMES)
@@ -87,10 +94,10 @@ def _preprocess_views(
     for name, file in file_names(views).items():
         if isinstance(raw := views[name], Table):
             factors |= Treatment.of(raw, TableOptions.checked(name, options)).factors(name, raw)
-            learnt, table = recipe.Recipe.fit(raw, name=name, ledger=ledger, **options)
+            learnt, table = recipe.Recipe.fit(raw, name=name, ledger=ledger, remove=remove, **options)
             views[name], recipes[name] = table, learnt.to_arrays()
             if learnt.loadings.size:
-                features[name] = feature_arrays(learnt.features_of(raw, Ledger()))
+                features[name] = feature_arrays(learnt.features_of(raw, Ledger(), remove))
             if keeps_spreads(table):
                 ledger.chose(name, "scaling", "centred", "assay")
             if colours := own_colours(table):
@@ -98,7 +105,7 @@ def _preprocess_views(
             shapes.append(table.shape)
             _write_copy(table, folder / "tables" / file)
         elif options:
-            _require_table(name, views[name], view, options)
+            require_table(name, views[name], view, options)
     save_views(views, folder / "values.npz")
     save_factors(factors, folder / "technical.npz")
     save_groups(recipes, folder / "recipes.npz")
@@ -131,7 +138,8 @@ def _preprocess_groups(view: Settings, ledger: Ledger, folder: Path) -> list[tup
     return [(features, samples)]
 
 
-def _require_table(name: str, given: View, view: Settings, keys: Iterable[str]) -> None:
+def require_table(name: str, given: View, view: Settings, keys: Iterable[str]) -> None:
+    """Refuse settings that only a table can have."""
     if not isinstance(given, pd.DataFrame):
         raise InputError(
             f"View {name!r} ({view['path']}) is a {kind_of(given)}, and {some(keys)} applies to tables only. "

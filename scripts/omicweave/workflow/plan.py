@@ -88,7 +88,23 @@ class Plan:
         """An entry, less what only building needs. With ``split_by``, what is built sets some defaults."""
         view = self.view(study, folder)
         later = ("linkage", "edges") if "split_by" in view else ("linkage", "build")
-        return {key: value for key, value in view.items() if key not in later} | self.settings(study, "match")
+        own = {key: value for key, value in view.items() if key not in (*later, "remove")}
+        return own | self.settings(study, "match")
+
+    def removed(self, study: str, folder: str) -> list[str]:
+        """The columns to take out of an entry. The study's concern its entities, which ``split_by`` turns."""
+        view = self.view(study, folder)
+        return view.get("remove", [] if "split_by" in view else self.settings(study).get("remove", []))
+
+    def all_removed(self, study: str) -> list[str]:
+        """Those of any entry."""
+        return sorted({name for folder in self.entries(study) for name in self.removed(study, folder)})
+
+    def correction_settings(self, study: str, folder: str) -> Settings:
+        """What removing an entry's batches depends on."""
+        own = {key: value for key, value in self.view(study, folder).items() if key == "remove"}
+        view = self.preprocess_settings(study, folder) | own
+        return self.settings(study, "clinical") | {"view": view, "remove": self.removed(study, folder)}
 
     def build_settings(self, study: str, folder: str) -> Settings:
         """What building an entry's trees or networks depends on."""
@@ -99,7 +115,8 @@ class Plan:
         """What aligning depends on, beside its input files."""
         views = self.settings(study)["views"]
         split = [entry for entry in sorted(views) if "split_by" in views[entry]]
-        return self.settings(study, "match", "batch", "adjust", *ANNOTATIONS) | {
+        return self.settings(study, "match", "adjust", *ANNOTATIONS) | {
+            "batch": list(dict.fromkeys([*self.settings(study).get("batch", []), *self.all_removed(study)])),
             "entries": self.entries(study),
             "split": split,
         }
@@ -142,9 +159,16 @@ class Plan:
         """Labels, clinical variables and survival."""
         return annotation_paths(self.settings(study))
 
+    def correction_patterns(self, study: str, folder: str) -> list[str]:
+        """Those of an entry, and its batches."""
+        return [*self.view_patterns(study, folder), *annotation_paths(self.settings(study, "clinical"))]
+
     def prediction_patterns(self, study: str) -> list[str]:
-        """The samples to assign to the study's clusters."""
-        return list(self.settings(study).get("predict", {}).values())
+        """The samples to assign to the study's clusters, and their batches."""
+        new = list(self.settings(study).get("predict", {}).values())
+        return new + annotation_paths(self.settings(study, "clinical")) * bool(
+            new and self.all_removed(study)
+        )
 
     def gene_set_patterns(self, study: str) -> list[str]:
         """The GMT files."""
@@ -192,6 +216,15 @@ class Plan:
     def preprocessed(self, study: str) -> list[str]:
         """The values of each entry."""
         return [f"results/{study}/preprocessed/{folder}/values.npz" for folder in self.entries(study)]
+
+    def values(self, study: str, folder: str) -> str:
+        """The values of an entry as they are analysed or built from."""
+        stage = "corrected" if self.removed(study, folder) else "preprocessed"
+        return f"results/{study}/{stage}/{folder}/values.npz"
+
+    def all_values(self, study: str) -> list[str]:
+        """Those of each entry."""
+        return [self.values(study, folder) for folder in self.entries(study)]
 
     def built(self, study: str) -> list[str]:
         """The trees and networks of the entries that ask for them."""
