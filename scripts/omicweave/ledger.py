@@ -1,10 +1,12 @@
 """The record of what was dropped or changed on the way, and why."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import pandas as pd
 
 COLUMNS = ["view", "what", "item", "action", "reason"]
+COUNTED = "counted"
+"""The action of a row whose item is the number of things that are too many to list."""
 
 
 class Ledger:
@@ -28,6 +30,12 @@ class Ledger:
     ) -> None:
         """Record one row for each item; `what` is its sort, such as "entity" or "feature"."""
         self._rows.extend((view, what, str(item), action, reason) for item in items)
+
+    def forget(self, view: str, what: str, is_foreign: Callable[[str], bool]) -> set[str]:
+        """Remove a view's rows on items that turn out not to concern the study, and return those items."""
+        items = {row[2] for row in self._rows if row[:2] == (view, what) and is_foreign(row[2])}
+        self._rows = [row for row in self._rows if row[:2] != (view, what) or row[2] not in items]
+        return items
 
     def ran(self, view: str, step: str, value: object = "") -> None:
         """Record a step of preprocessing, whether asked for or a default; the Methods paragraph words it."""

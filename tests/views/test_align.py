@@ -159,7 +159,7 @@ def test_annotations_follow_the_views():
     notes, ledger = table(IDS[2:]), Ledger()
     found = align_annotation(notes, pd.Index(["s3", "s0", "s2"]), name="labels", ledger=ledger)
     np.testing.assert_array_equal(found["x"], [notes["x"]["s3"], np.nan, notes["x"]["s2"]])
-    assert list(ledger.to_frame()["item"]) == ["s0"]
+    assert list(ledger.to_frame()["item"]) == ["s0", "270"]
     for ids, message in ((["s3", "S4"], "nearly match"), (["p", "q"], "shares only 0")):
         with pytest.raises(InputError, match=message):
             align_annotation(notes, pd.Index(ids), name="labels", ledger=ledger)

@@ -1,8 +1,8 @@
 """Numbers and names as they stand in a sentence."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import ROUND_CEILING, Context
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -86,7 +86,7 @@ def p_value(value: float, is_bound: bool = False) -> str:
     return f"{value:.2g}".replace("e-0", "e-").replace("-", "−")
 
 
-def is_bound(row: pd.Series, column: str = "p_value") -> bool:
+def is_bound(row: pd.Series | Mapping[str, Any], column: str = "p_value") -> bool:
     """Whether a result table marks this p-value as an upper bound, in the column ``NAME_is_bound``."""
     return bool(pd.notna(flag := row.get(f"{column}_is_bound")) and flag)
 

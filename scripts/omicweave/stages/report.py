@@ -46,6 +46,7 @@ def write_report(study_folder: Path, settings: Mapping[str, Any], page: Path, sa
     html = render(
         "study.html",
         title=results.title,
+        entity=results.entity,
         overview=record.overview(results),
         findings=_answer(results),
         sections={name: title for name, title in SECTIONS.items() if name in used},

@@ -1,22 +1,23 @@
 """Alignment of views and annotations by ID."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from omicweave.errors import InputError, some
-from omicweave.ledger import Ledger
+from omicweave.ledger import COUNTED, Ledger
 from omicweave.views.cells import named_views
 from omicweave.views.checks import MIN_ENTITIES, check_view, note_oddities, tidy_table
-from omicweave.views.ids import is_barcode, loose_keys, match_ids, near_matches, shortened
+from omicweave.views.ids import is_barcode, loose, loose_keys, match_ids, near_matches, shortened
 from omicweave.views.kinds import Table, View, as_view, ids_of, renamed, subset
 from omicweave.views.order import natural, union_of
 from omicweave.views.tree import Tree
 
 # Two lists of IDs belong to one study if they share this much of the shorter list.
 MIN_OVERLAP = 0.2
+_FEW_STRAYS = 20
 
 ByEntity = TypeVar("ByEntity", pd.Series, pd.DataFrame)
 
@@ -105,14 +106,22 @@ def original_order(views: Mapping[str, Any], ids: pd.Index) -> OriginalOrder:
 
 
 def align_annotation(
-    frame: pd.DataFrame, ids: pd.Index, *, name: str, match: str = "exact", ledger: Ledger
+    frame: pd.DataFrame,
+    ids: pd.Index,
+    *,
+    name: str,
+    match: str = "exact",
+    patients: Iterable[str] = (),
+    ledger: Ledger,
 ) -> pd.DataFrame:
     """Labels, clinical data or survival in the order of `ids`, with gaps where an entity has no row.
 
     When barcodes are matched by sample, a patient's row applies to each of the patient's samples.
+    Rows that concern neither `ids` nor their `patients` are counted, and what the ledger said of them goes.
     """
     ids = pd.Index(ids, dtype=object, name="id")
-    frame = match_ids(pd.DataFrame(renamed(frame, frame.index)), name=name, match=match, ledger=ledger)
+    given = pd.DataFrame(renamed(frame, frame.index))
+    frame = match_ids(given, name=name, match=match, ledger=ledger)
     keys = ids
     if match == "sample":
         keys = pd.Index([id_ if id_ in frame.index else shortened(id_, "patient") for id_ in ids])
@@ -121,8 +130,29 @@ def align_annotation(
         _refuse_near_matches({"the views": ids, f"the {name}": frame.index})
     if found.sum() < max(MIN_OVERLAP * min(len(ids), len(frame)), 1):
         raise _poor_overlap(f"The {name} table", frame, "the views", ids, match)
+    _note_strays(given.index, {*ids, *keys, *patients}, ids[~found], name, match, ledger)
     ledger.add(name, "entity", ids[~found], f"it has no row in the {name} table", action="not scored")
     return frame.reindex(keys).set_axis(ids)
+
+
+def _note_strays(
+    rows: pd.Index, ours: set[str], unmatched: pd.Index, name: str, match: str, ledger: Ledger
+) -> None:
+    """Count the rows of other cohorts, and list only those that may have been meant for `unmatched` IDs."""
+    wanted = loose_keys(unmatched)
+
+    def is_stray(id_: str) -> bool:
+        return id_ not in ours and shortened(id_, match) not in ours
+
+    def is_near(id_: str) -> bool:
+        return bool(wanted) and loose(shortened(id_, "patient")) in wanted
+
+    noted = ledger.forget(name, "entity", lambda id_: is_stray(id_) and not is_near(id_))
+    strays = noted.union(filter(is_stray, rows))
+    near = strays if wanted and len(strays) <= _FEW_STRAYS else set(filter(is_near, strays))
+    ledger.add(name, "row", near, "no view has exactly this ID", action="not used")
+    if others := len(strays - near):
+        ledger.add(name, "rows", [others], "they belong to no view", action=COUNTED)
 
 
 def _checked(name: str, given: object, match: str, ledger: Ledger) -> View:
