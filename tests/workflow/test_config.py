@@ -24,7 +24,7 @@ def load(**config):
 
 
 def test_default_is_the_users_studies_or_else_those_without_downloads():
-    assert load().default == ["pbmc", "sim_networks", "sim_trees", "wisconsin"]
+    assert load().default == ["pbmc", "sim_networks", "sim_subtypes", "sim_trees", "wisconsin"]
     assert load(studies={"mine": VIEWS}).default == ["mine"]
     assert len(load().paper) == 6
 
