@@ -3,31 +3,38 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import entr
 
 
 def adjusted_rand(first: ArrayLike, second: ArrayLike) -> float:
     """The adjusted Rand index: 1 for equal partitions, about 0 for unrelated ones."""
-    from sklearn.metrics import adjusted_rand_score
+    return rand_of_counts(_contingency(first, second))
 
-    return adjusted_rand_score(*_known_codes(first, second))
+
+def rand_of_counts(counts: np.ndarray) -> float:
+    """The same from their contingency table."""
+    sizes = (counts.ravel(), counts.sum(axis=1), counts.sum(axis=0), counts.sum(keepdims=True).ravel())
+    pairs = [float(own @ (own - 1.0)) / 2 for own in sizes]
+    return _rand_of_pairs(*pairs) if pairs[-1] else 1.0
 
 
 def agreement_scores(clusters: ArrayLike, classes: ArrayLike) -> dict[str, float]:
     """The ``ari``, the ``nmi``, and the ``purity``: the share that is in its cluster's most common class."""
-    from sklearn.metrics import cluster
-
-    codes = _known_codes(clusters, classes)
-    counts = cluster.contingency_matrix(*codes)
+    counts = _contingency(clusters, classes)
+    both, *each = (entr(own / counts.sum()).sum() for own in (counts, counts.sum(axis=1), counts.sum(axis=0)))
     return {
-        "ari": cluster.adjusted_rand_score(*codes),
-        "nmi": cluster.normalized_mutual_info_score(*codes),
+        "ari": rand_of_counts(counts),
+        "nmi": max(2 - 2 * both / sum(each), 0.0) if sum(each) else 1.0,
         "purity": counts.max(axis=1).sum() / counts.sum(),
     }
 
 
-def _known_codes(*labellings: ArrayLike) -> np.ndarray:
+def _contingency(*labellings: ArrayLike) -> np.ndarray:
+    """Scikit-learn has these scores, but takes a second to load and a millisecond for each of thousands."""
     codes = np.array([pd.factorize(pd.Series(labels))[0] for labels in labellings])
-    return codes[:, (codes >= 0).all(axis=0)]
+    counts = np.zeros(codes.max(axis=1, initial=0) + 1)
+    np.add.at(counts, tuple(codes[:, (codes >= 0).all(axis=0)]), 1)
+    return counts
 
 
 def ari_over_cuts(linkage: np.ndarray, classes: ArrayLike) -> np.ndarray:
