@@ -5,21 +5,30 @@ These names may change in any release, so pyproject.toml has a ceiling on the ve
 """
 
 import os
+import re
+import signal
+import subprocess
+import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from snakemake.dag import DAG
 from snakemake.io import _IOFile
 from snakemake.scheduling.job_scheduler import JobScheduler
+from snakemake.script import PythonScript
 from snakemake.settings.enums import RerunTrigger
 
 from omicweave.errors import InputError
-from omicweave.workflow.job import spare_the_collector
+from omicweave.workflow.forks import ForkServer, fork_server
+from omicweave.workflow.job import note_kill, spare_the_collector
 from omicweave.workflow.ownership import Output, is_incomplete
 from omicweave.workflow.run import JobFiles
 
-_RULES = Path(__file__).resolve().parents[1] / "rules"
+_SCRIPTS = Path(__file__).resolve().parent
+_RULES = _SCRIPTS.with_name("rules")
+_SERVERS: list[ForkServer] = []
 
 
 class Engine:
@@ -78,7 +87,46 @@ def _schedule(scheduler: Any, schedule: Callable[[Any], bool] = JobScheduler.sch
         logs={Path(log) for job in due if _is_ours(job.rule) for log in job.log},
         wanted=set(map(Path, _outputs(workflow.dag.jobs))),
     )
-    return workflow.omicweave_supervisor(files, lambda: schedule(scheduler))
+    with _forking(workflow.local_exec and len(due) > 1):
+        return workflow.omicweave_supervisor(files, lambda: schedule(scheduler))
+
+
+@contextmanager
+def _forking(is_worth_it: bool) -> Iterator[None]:
+    if not is_worth_it or sys.platform != "linux":  # elsewhere, system libraries do not survive a fork
+        yield
+        return
+    with fork_server() as server:
+        _SERVERS.append(server)
+        try:
+            yield
+        finally:
+            _SERVERS.remove(server)
+
+
+def _execute(script: Any, fname: str, edit: bool = False, execute: Any = PythonScript.execute_script) -> None:
+    """Fork a job of ours, unless it has an environment of its own or is being measured."""
+    apart = (
+        script.conda_env,
+        script.container_img,
+        script.env_modules,
+        script.shadow_dir,
+        script.bench_record,
+    )
+    if (
+        not _SERVERS
+        or any(apart)
+        or not script.is_local
+        or Path(script.local_path).resolve().parent != _SCRIPTS
+    ):
+        execute(script, fname, edit)
+        return
+    modules = re.findall(r"^\s*from ((?:omicweave|snakemake)\S*) import", script.source, re.MULTILINE)
+    variables = {"TMPDIR": folder} if (folder := script.resources.get("tmpdir")) else {}
+    if status := _SERVERS[-1].run(fname, ["snakemake.logging", *modules], script.threads, variables):
+        if status == -signal.SIGKILL:
+            note_kill(script.log[0])
+        raise subprocess.CalledProcessError(status, script.local_path)
 
 
 async def _remove(file: Any, *arguments: Any, remove: Any = _IOFile.remove, **options: Any) -> None:
@@ -122,9 +170,8 @@ async def _find_due(dag: Any, *arguments: Any, find: Any = DAG.update_needrun, *
 DAG.bfs = _walk
 DAG.update_needrun = _find_due
 JobScheduler.schedule = _schedule
+PythonScript.execute_script = _execute
 _IOFile.remove = _remove
 
 # Jobs import the library that lies beside the workflow, whatever other copy is installed.
-os.environ["PYTHONPATH"] = os.pathsep.join(
-    filter(None, [str(Path(__file__).resolve().parent), os.environ.get("PYTHONPATH")])
-)
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(_SCRIPTS), os.environ.get("PYTHONPATH")]))

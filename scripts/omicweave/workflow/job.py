@@ -16,7 +16,7 @@ from omicweave.io.atomic import draft_of
 from omicweave.workflow.ownership import publish
 
 _FAULT = "Error: "
-_NO_MEMORY = "The job ran out of memory. Give it more, or keep fewer features or entities."
+_NEEDS_MEMORY = "Give it more, or keep fewer features or entities."
 
 
 @contextmanager
@@ -50,14 +50,32 @@ def _logged(path: str) -> Iterator[None]:
     start = time.perf_counter()
     try:
         yield
-    except (InputError, MemoryError) as error:
-        fault = str(error) if isinstance(error, InputError) else f"{path}: {_NO_MEMORY}"
-        log.error("%s%s", _FAULT, " ".join(fault.split("\n")))
-        sys.exit(paragraph(fault))
-    except Exception:
-        log.exception("The job failed.")
-        raise
+    except Exception as error:  # the run shows the logs' faults when it ends
+        is_foreseen = isinstance(error, InputError | MemoryError)
+        log.error("%s%s", _FAULT, " ".join(_explained(error, path).split("\n")), exc_info=not is_foreseen)
+        sys.exit(1)
     log.info("Finished in %.1f s.", time.perf_counter() - start)
+
+
+def _explained(error: Exception, log: str) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return f"{log}: The job ran out of memory. {_NEEDS_MEMORY}"
+    if isinstance(error, OSError):
+        return f"{log}: The system refused the job ({error}). Check the disk's free space and permissions."
+    return (
+        f"omicweave failed in a way that it should not ({type(error).__name__}: {error}). "
+        f"Please report this with {log}, which has the details."
+    )
+
+
+def note_kill(log: str) -> None:
+    """Add the fault that a killed job could not write."""
+    with Path(log).open("a", encoding="utf-8") as file:
+        print(
+            f"{_FAULT}{log}: The job was killed, most likely for want of memory. {_NEEDS_MEMORY}", file=file
+        )
 
 
 @contextmanager
