@@ -12,6 +12,12 @@ from omicweave.workflow import SNAKEFILE
 from omicweave.workflow.config_file import check_config_file
 
 CONFIG = Path("omicweave.yaml")
+_QUIETLY = SNAKEFILE.parent / "scripts" / "snakemake_quietly.py"
+# Options that say how and what to run. Any other may ask Snakemake for an answer, so its output is shown.
+_PLAIN_RUN = re.compile(
+    r"-[cj]\w*|-[fFRUkeC]|--(cores|jobs|force\w*|until|keep-going|retries|executor|config|sdm|latency-wait"
+    r"|(set-|default-)?resources|set-threads|slurm-[\w-]+)(=.*)?"
+)
 
 _HELP = f"""\
 usage: omicweave run [TARGET ...] [SNAKEMAKE OPTIONS]
@@ -25,8 +31,9 @@ Run the workflow in this folder, on all cores, writing to results/.
   omicweave run -d FOLDER              in another folder, with the {CONFIG} there
   omicweave run --profile slurm        on a cluster
   omicweave run --dry-run              say what would be done
+  omicweave run --full-log             show Snakemake's log, not just the stages
 
-Every option passes to Snakemake; `snakemake --help` lists them."""
+Every other option passes to Snakemake; `snakemake --help` lists them."""
 
 
 def run(arguments: Sequence[str]) -> None:
@@ -43,6 +50,7 @@ def snakemake_command(arguments: Sequence[str]) -> list[str]:
     parser.add_argument("--directory", "-d", type=Path, default=Path())
     parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[])
     parser.add_argument("--profile", action="append", default=[])
+    parser.add_argument("--full-log", action="store_true")
     known, others = parser.parse_known_args(arguments)
     # Snakemake takes every word after --configfile for a file, but a later one may be a target.
     targets = [word for word in known.configfile[1:] if Path(word).suffix not in (".yaml", ".yml", ".json")]
@@ -65,8 +73,18 @@ def snakemake_command(arguments: Sequence[str]) -> list[str]:
     options += ["--configfile", *configs] if configs else []
     # Nothing may follow a bare --, after which every word is a target.
     end = others.index("--") if "--" in others else len(others)
-    command = [sys.executable, "-m", "snakemake", "--snakefile", str(SNAKEFILE)]
-    return [*command, *targets, *others[:end], *options, *others[end:]]
+    is_plain = all(_PLAIN_RUN.fullmatch(word) for word in others[:end] if word.startswith("-"))
+    program = ["-P", str(_QUIETLY)] if is_plain and not known.full_log else ["-m", "snakemake"]
+    return [
+        sys.executable,
+        *program,
+        "--snakefile",
+        str(SNAKEFILE),
+        *targets,
+        *others[:end],
+        *options,
+        *others[end:],
+    ]
 
 
 def _profile(name: str) -> str:

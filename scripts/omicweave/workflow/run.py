@@ -1,6 +1,5 @@
 """What happens around the jobs of a run: the lock, the care of earlier results, and the last words."""
 
-import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -17,6 +16,7 @@ from omicweave.workflow.migration import migrate
 from omicweave.workflow.outdated import INHERITED, OUTDATED, RESULTS, discard_replaced, set_aside
 from omicweave.workflow.ownership import Output, recorded_outputs, refuse_to
 from omicweave.workflow.plan import Plan, report_of
+from omicweave.workflow.progress import say
 
 _LOCK = Path(".snakemake", "omicweave.lock")
 
@@ -56,20 +56,16 @@ def supervise(plan: Plan, user_files: UserFiles, due: JobFiles, run_jobs: Callab
             refuse_to("build on", (file for path in due.reused() for file in Output(path).edited))
             unasked = {path for folder in studies for path in recorded_outputs(folder)} - due.wanted
             if set_aside(due.files, due.folders, unasked, inputs):
-                _say(f"Results without checksums are kept in {INHERITED}/. Delete it when you like.")
+                say(f"Results without checksums are kept in {INHERITED}/. Delete it when you like.")
         succeeded = run_jobs()
         finished = [folder for folder in studies if Path(report_of(folder.name)).exists()]
         shared = [path for path in due.files | due.folders if path.parent == RESULTS and succeeded]
         discard_replaced([*finished, *shared], inputs)
     if succeeded:
-        _say(plan.closing_words())
+        say(plan.closing_words())
         return True
     if kept := [f"{OUTDATED / folder.name}/" for folder in studies if (OUTDATED / folder.name).exists()]:
-        _say(f"The earlier results are kept in {', '.join(kept)}.")
+        say(f"The earlier results are kept in {', '.join(kept)}.")
     for fault in faults_since(started, due.logs):
-        _say(paragraph(fault))
+        say(paragraph(fault))
     return False
-
-
-def _say(text: str) -> None:
-    print(text, file=sys.stderr)
