@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0], snakemake.output) as output:
     validate_cohort(
-        snakemake.params.settings,
+        snakemake.params.settings | {"validate": {snakemake.wildcards.cohort: snakemake.params.cohort}},
         snakemake.wildcards.cohort,
         Path(snakemake.input.prepared),
         homes_of(snakemake.input.fusions),

@@ -27,6 +27,8 @@ ALIKE = 0.5
 """The least correlation between a cluster's markers in the cohort and in the study."""
 MARKERS = 100
 """For each cluster, in each half of the features."""
+# One cluster's own substructure can pass for a faint copy of several, so a faint copy needs more proof.
+_FAINT, _LEVEL_IF_FAINT = 2 / 3, 1e-4
 
 REAPPEARS, UNCERTAIN, NOT_FOUND = "reappears", "uncertain", "not found"
 
@@ -50,6 +52,8 @@ class Validation:
     clusters: pd.DataFrame
     """For each cluster its ``size`` and ``share`` in the cohort, the ``p_value`` against a cohort without it,
     the ``correlation`` of its markers with the study's, their ``marker_p_value``, and the ``verdict``."""
+    views: list[str]
+    """Those that were used."""
     notes: list[str]
 
     @property
@@ -124,7 +128,8 @@ def validate_tables(fit: Fit, tables: Mapping[str, pd.DataFrame], study_ids: Ite
 
     clusters = _marker_tests(fit, model, views, ids, mix)
     without = [next((rival for rival in found if not rival.shares[code]), best) for code in range(len(clusters))]
-    is_mixed = best.p_value(alone) < LEVEL and _has_markers(clusters).any()
+    level = _LEVEL_IF_FAINT if best.gain < _FAINT else LEVEL
+    is_mixed = best.p_value(alone) < level and _has_markers(clusters).any()
     sizes = np.bincount(codes, minlength=len(clusters)) * is_mixed
     clusters.insert(0, "p_value", [best.p_value(rival) for rival in without])
     clusters.insert(0, "share", sizes / len(ids))
@@ -150,7 +155,7 @@ def validate_tables(fit: Fit, tables: Mapping[str, pd.DataFrame], study_ids: Ite
             "The samples do not differ as the clusters do, so none was assigned. They may be too few, all of "
             "one cluster, or of another kind. If they come from the study's platform, use predict."
         )
-    return Validation(assignments, clusters, notes)
+    return Validation(assignments, clusters, list(views), notes)
 
 
 def _assign(fit: Fit, model: Model, views: Mapping[str, Transfer], ids: pd.Index, mix: Mix) -> np.ndarray:

@@ -57,7 +57,7 @@ def checked_recipe(name: str, view: View, recipes: Mapping[str, Recipe | None]) 
     return recipe
 
 
-def shared_table(table: Table, recipe: Recipe, options: Mapping[str, Any], ledger: Ledger) -> pd.DataFrame:
+def shared_table(table: Table, recipe: Recipe, options: Mapping[str, Any], ledger: Ledger, remove: pd.DataFrame | None = None) -> pd.DataFrame:
     """The features that a checked table shares with the study, preprocessed by its own `options`."""
     name, wanted = recipe.name, fitted_features(recipe)
     if len(table) < FEWEST_SAMPLES:
@@ -78,8 +78,9 @@ def shared_table(table: Table, recipe: Recipe, options: Mapping[str, Any], ledge
         coded = [names[variable] for variable in recipe.categorical if variable in names]
         table = table.assign(**{own: _as_category(table[own]) for own in coded}) if coded else table
     # The transform sees all features, since they measure depth. That most are not needed is no loss.
-    own = Ledger()
-    _, prepared = Recipe.fit(table, name=name, ledger=own, **options | {"keep_features": kept, "axes": 0})
+    own, options = Ledger(), options | {"keep_features": kept, "axes": 0}
+    learnt, prepared = Recipe.fit(table, name=name, ledger=own, remove=remove, **options)
+    ledger.ran(name, "transform", learnt.transform.kind)
     ledger.extend((rows := own.to_frame())[rows["reason"] != "not in keep_features"])
     prepared = prepared.rename(columns={given: fitted for fitted, given in names.items()})
     if len(text := prepared.columns[is_categorical(prepared)].difference(recipe.categorical)):
