@@ -10,6 +10,9 @@ rule analyse_survival:
         log_rank="results/{study}/evaluation/log_rank.tsv",
         survival_curves="results/{study}/evaluation/survival_curves.tsv",
         survival_medians="results/{study}/evaluation/survival_medians.tsv",
+        survival_pairs="results/{study}/evaluation/survival_pairs.tsv",
+        cox="results/{study}/evaluation/cox.tsv",
+        cox_models="results/{study}/evaluation/cox_models.tsv",
     log:
         "results/logs/{study}/survival.log",
     conda:
@@ -31,6 +34,8 @@ rule tabulate_clinical:
         fusions=of_job(PLAN.fusions),
     output:
         clinical="results/{study}/evaluation/clinical.tsv",
+        table_1="results/{study}/evaluation/table_1.tsv",
+        table_1_values="results/{study}/evaluation/table_1_values.tsv",
     log:
         "results/logs/{study}/clinical.log",
     conda:

@@ -1,6 +1,6 @@
 """Tests of clusters against clinical variables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,22 +8,21 @@ import numpy as np
 import pandas as pd
 
 from omicweave.evaluate.permutation import (
+    AMPLE,
     PERMUTATIONS,
     is_at_floor,
     labelled,
     p_value_of_draws,
     permutation_p_value,
     sums_by_code,
+    with_adjusted,
 )
 from omicweave.io.guess.endpoints import end_point_columns
-from omicweave.preprocess.ranking import false_discovery_rates
 from omicweave.views.order import as_ids, natural
 
 COLUMNS = ["variable", "kind", "test", "samples", "statistic", "effect", "p_value"]
 END_POINT = "survival end point"
 """The ``kind`` of a time to an event, or its flag: censoring makes an ordinary test of either misleading."""
-# With this many samples expected in every cell, the chi-squared distribution is accurate.
-_AMPLE = 20
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ def clinical_tests(
     clinical: pd.DataFrame,
     clusters: pd.Series,
     *,
-    survival: pd.DataFrame | None = None,
+    survival: pd.DataFrame | Sequence[pd.DataFrame] | None = None,
     permutations: int = PERMUTATIONS,
     seed: int = 0,
 ) -> pd.DataFrame:
@@ -50,7 +49,7 @@ def clinical_tests(
 
     Numbers get the Kruskal-Wallis test and categories Pearson's chi-squared test. P-values come from
     shuffling, unless every cell is amply filled. Survival end points are known by their names, or by
-    repeating the ``time`` and ``event`` of `survival`.
+    repeating the ``time`` and ``event`` of `survival`, which may be a list of several.
 
     Returns
     -------
@@ -69,22 +68,22 @@ def clinical_tests(
     clinical = clinical.set_axis(as_ids(clinical.index, "The clinical table")).rename(columns=str)
     own = labelled(clusters, clinical.index)
     table = clinical.loc[own.index]
-    end_points = {*end_point_columns(list(table)), *(() if survival is None else _repeats(table, survival))}
+    end_points = end_points_among(table, *([survival] if isinstance(survival, pd.DataFrame) else survival or ()))
     rows = [
         _untested(table[variable], END_POINT)
         if variable in end_points
         else _row(table[variable], own, permutations, seed)
         for variable in natural(table.columns)
     ]
-    result = pd.DataFrame(rows, columns=[*COLUMNS, "p_value_is_bound"])
-    p_values, is_bound = result["p_value"].to_numpy(np.float64), result.pop("p_value_is_bound").to_numpy(bool)
-    adjusted, least = false_discovery_rates(p_values), false_discovery_rates(np.where(is_bound, 0, p_values))
-    result = result.assign(
-        adjusted_p_value=adjusted, p_value_is_bound=is_bound, adjusted_p_value_is_bound=least < adjusted
-    )
-    return result.sort_values(
+    return with_adjusted(pd.DataFrame(rows, columns=[*COLUMNS, "p_value_is_bound"])).sort_values(
         ["p_value", "effect"], ascending=[True, False], kind="stable", ignore_index=True
     )
+
+
+def end_points_among(table: pd.DataFrame, *survivals: pd.DataFrame) -> list[str]:
+    """The columns that are a time to an event or its flag, by their names or by repeating a survival's."""
+    found = {*end_point_columns(list(table)), *(name for own in survivals for name in _repeats(table, own))}
+    return [name for name in table if name in found]
 
 
 def _repeats(table: pd.DataFrame, survival: pd.DataFrame) -> list[str]:
@@ -119,7 +118,7 @@ def _row(column: pd.Series, clusters: pd.Series, permutations: int, seed: int) -
         return _untested(column, kind)
     test = (_kruskal_wallis if numeric else _chi_squared)(values, codes, sizes)
     statistic = max(float(test.statistic), 0.0)
-    if test.least_expected >= _AMPLE:
+    if test.least_expected >= AMPLE:
         name, p_value, is_bound = test.name, float(chdtrc(test.freedom, statistic)), False
     else:
         name = f"{test.name}, by permutation"

@@ -5,11 +5,14 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from omicweave.preprocess.ranking import false_discovery_rates
 from omicweave.views.order import as_ids, natural
 
 Draws = Callable[[np.random.Generator, int], np.ndarray]
 
 PERMUTATIONS = 10_000
+AMPLE = 20
+"""With this many expected in every cell, the chi-squared distribution is accurate."""
 # Shuffling stops once this many statistics reach the observed one: p is then known to about 7%.
 _ENOUGH = 200
 _BATCH_CELLS = 100_000
@@ -56,6 +59,15 @@ def p_value_of_draws(observed: float, draws: Draws, cells: int, permutations: in
 def is_at_floor(p_value: float, permutations: int) -> bool:
     """Whether no shuffle reached the statistic, so that the p-value is only an upper bound."""
     return p_value <= 1 / (permutations + 1)
+
+
+def with_adjusted(tests: pd.DataFrame) -> pd.DataFrame:
+    """Add Benjamini and Hochberg's p-values to a table of ``p_value`` and ``p_value_is_bound``."""
+    p_values, is_bound = tests["p_value"].to_numpy(np.float64), tests["p_value_is_bound"].to_numpy(bool)
+    adjusted, least = false_discovery_rates(p_values), false_discovery_rates(np.where(is_bound, 0, p_values))
+    return tests.drop(columns="p_value_is_bound").assign(
+        adjusted_p_value=adjusted, p_value_is_bound=is_bound, adjusted_p_value_is_bound=least < adjusted
+    )
 
 
 def sums_by_code(codes: np.ndarray, count: int, weights: np.ndarray | None = None) -> np.ndarray:

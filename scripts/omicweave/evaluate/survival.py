@@ -1,26 +1,31 @@
-"""Survival of clusters: Kaplan-Meier curves, their medians, and the log-rank test."""
+"""Survival of clusters: Kaplan-Meier curves, their medians, and log-rank tests."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from omicweave.errors import InputError, some
 from omicweave.evaluate.permutation import (
+    AMPLE,
     PERMUTATIONS,
     is_at_floor,
     labelled,
     permutation_p_value,
     sums_by_code,
+    with_adjusted,
 )
 from omicweave.views.order import as_ids
 
 CURVE_COLUMNS = ["cluster", "time", "at_risk", "events", "censored", "survival", "lower", "upper"]
 MEDIAN_COLUMNS = ["cluster", "samples", "events", "median", "lower", "upper", "at_risk", "follow_up"]
-_NORMAL_975 = 1.959963984540054
+_PAIR_COLUMNS = ["first", "second", "samples", "events", "statistic", "asymptotic_p_value", "p_value"]
+NORMAL_975 = 1.959963984540054
 _ROUNDING = 1e-9
 # A large cohort gets fewer shuffles, so that shuffles x samples stays below this, but never under 1,000.
 _MOST_SHUFFLED = 50_000_000
+_PAIR_PERMUTATIONS = 2000
 
 
 @dataclass(frozen=True)
@@ -52,11 +57,11 @@ def kaplan_meier(survival: pd.DataFrame, clusters: pd.Series) -> pd.DataFrame:
     [1.0, 0.75, 0.75, 0.375, 0.375]
     """
     curves = []
-    for cluster, own in _joined(survival, clusters).groupby("cluster", observed=True):
+    for cluster, own in with_clusters(survival, clusters).groupby("cluster", observed=True):
         times, events, leaving = (np.insert(column, 0, 0) for column in _by_time(own)[1:])
         at_risk = len(own) - np.cumsum(leaving) + leaving
         alive = np.cumprod(1 - events / at_risk)
-        margin = np.exp(_NORMAL_975 * np.sqrt(np.cumsum(events / at_risk / (at_risk - events).clip(1))))
+        margin = np.exp(NORMAL_975 * np.sqrt(np.cumsum(events / at_risk / (at_risk - events).clip(1))))
         band = alive / margin, np.minimum(alive * margin, 1)
         columns = cluster, times, at_risk, events, leaving - events, alive, *band
         curves.append(pd.DataFrame(dict(zip(CURVE_COLUMNS, columns, strict=True))))
@@ -109,9 +114,37 @@ def log_rank(
     >>> log_rank(survival, pd.Series([1] * 10 + [2] * 10)).p_value < 0.001
     True
     """
+    return _log_rank(with_clusters(survival, clusters), permutations, seed)
+
+
+def pairwise_log_rank(survival: pd.DataFrame, clusters: pd.Series, *, seed: int = 0) -> pd.DataFrame:
+    """The log-rank test of each pair of clusters, with Benjamini and Hochberg's ``adjusted_p_value``.
+
+    ``p_value`` is by permutation, unless each cluster's share of the pair's events would be 20 or more.
+
+    Examples
+    --------
+    >>> import omicweave as ow
+    >>> import pandas as pd
+    >>> survival = pd.DataFrame({"time": [*range(1, 11), *range(1, 21)], "event": 1})
+    >>> pairs = ow.pairwise_log_rank(survival, pd.Series([1] * 10 + [2] * 10 + [3] * 10))
+    >>> pairs.query("adjusted_p_value < 0.05")[["first", "second"]].to_numpy().tolist()
+    [[1, 3], [2, 3]]
+    """
+    rows, groups = [], list(with_clusters(survival, clusters).groupby("cluster", observed=True))
+    for (first, one), (second, other) in combinations(groups, 2):
+        pair = pd.concat([one, other])
+        is_ample = pair["event"].mean() * min(len(one), len(other)) >= AMPLE
+        test = _log_rank(pair, 0 if is_ample else _PAIR_PERMUTATIONS, seed)
+        rows.append(vars(test) | {"first": first, "second": second})
+    return with_adjusted(pd.DataFrame(rows, columns=[*_PAIR_COLUMNS, "p_value_is_bound"]))
+
+
+def _log_rank(table: pd.DataFrame, permutations: int, seed: int) -> LogRank:
+    """Without `permutations`, both p-values are asymptotic."""
     from scipy.special import chdtrc
 
-    table = _joined(survival, clusters).sort_values("time", ascending=False, kind="stable")
+    table = table.sort_values("time", ascending=False, kind="stable")
     samples, events = len(table), int(table["event"].sum())
     codes, names = pd.factorize(table["cluster"])
     statistics = _Statistics(table, len(names))
@@ -119,10 +152,12 @@ def log_rank(
     if freedom < 1:
         return LogRank(np.nan, 0, np.nan, np.nan, samples, events)
     statistic = float(statistics(codes[None])[0])
+    asymptotic = float(chdtrc(freedom, max(statistic, 0)))
+    if not permutations:
+        return LogRank(statistic, freedom, asymptotic, asymptotic, samples, events)
     permutations = min(permutations, max(1000, _MOST_SHUFFLED // samples))
     p_value = permutation_p_value(statistics, codes, permutations, seed)
-    asymptotic, is_bound = float(chdtrc(freedom, statistic)), is_at_floor(p_value, permutations)
-    return LogRank(statistic, freedom, p_value, asymptotic, samples, events, is_bound)
+    return LogRank(statistic, freedom, p_value, asymptotic, samples, events, is_at_floor(p_value, permutations))
 
 
 class _Statistics:
@@ -162,7 +197,8 @@ def _by_time(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray, n
     return slot, times, events, np.bincount(slot, minlength=len(times))
 
 
-def _joined(survival: pd.DataFrame, clusters: pd.Series) -> pd.DataFrame:
+def with_clusters(survival: pd.DataFrame, clusters: pd.Series) -> pd.DataFrame:
+    """``time``, ``event`` and ``cluster`` of the samples that have all three, in natural order of ID."""
     if not {"time", "event"} <= set(survival.columns):
         raise InputError(f"Survival needs the columns 'time' and 'event', not {some(survival.columns)}.")
     known = survival[["time", "event"]].set_axis(as_ids(survival.index, "The survival table")).dropna()

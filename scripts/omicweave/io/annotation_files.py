@@ -22,7 +22,7 @@ from omicweave.ledger import Ledger
 from omicweave.views.checks import MOST_CODES
 from omicweave.views.column_names import fold
 
-_NOT_KNOWN = ("not reported", "not available", "not applicable", "not collected", "not provided", "unknown")
+NOT_KNOWN = ("not reported", "not available", "not applicable", "not collected", "not provided", "unknown")
 _GDC_CASES = ("cases.submitter_id", "case_submitter_id", "submitter_id")
 _GDC_TREATMENT = re.compile(r"treatments?[._]|therapeutic_|regimen_|days_to_treatment|initial_disease_status")
 
@@ -173,7 +173,7 @@ def open_annotation(file: InputFile, *, as_text: bool = False) -> Grid:
         return grid.turn() if file.options.entities == "columns" else grid
     if not file.options.format:
         file.note("file", [file.path.name], "it has that format's signature", action=f"read as {name}")
-    file = _with(file, missing_values=[*file.options.missing_values, *_NOT_KNOWN])
+    file = _with(file, missing_values=[*file.options.missing_values, *NOT_KNOWN])
     if name not in LAYOUTS:
         return _without_stray_words(open_table(file, as_text=as_text))
     layout, names = LAYOUTS[name], {fold(name): clean(name) for name in _header(sheet).cells}

@@ -13,6 +13,7 @@ from omicweave.errors import InputError, some
 from omicweave.io.annotation_files import annotation_file, open_annotation
 from omicweave.io.containers.h5ad import read_obs
 from omicweave.io.files import ANNOTATIONS, format_of
+from omicweave.io.guess.endpoints import Reading
 from omicweave.io.guess.header import find_column, names_ids
 from omicweave.io.options import InputFile
 from omicweave.io.patients import (
@@ -23,7 +24,7 @@ from omicweave.io.patients import (
     read_patients,
     samples_file,
 )
-from omicweave.io.survival import chosen_end_point, to_survival
+from omicweave.io.survival import chosen_end_point, title_of, to_survival, unit_of
 from omicweave.io.tables.columns import typed_columns
 from omicweave.io.tables.numbers import is_number
 from omicweave.ledger import Ledger
@@ -34,26 +35,30 @@ from omicweave.views.kinds import as_view
 
 Setting = str | Path | Mapping[str, Any]
 """A path, or a mapping of ``path`` and options."""
-_OWN_OPTIONS = ("samples", "variables", "time", "event")
+_OWN_OPTIONS = ("samples", "variables", "time", "event", "name", "unit")
 
 
 @dataclass(frozen=True)
 class Annotation:
-    """The labels, clinical data or survival of a study."""
+    """The labels, clinical data or one end point of a study."""
 
     file: InputFile
     table: pd.DataFrame
     patients: pd.DataFrame | None = None
     """Whose each sample is, if a file says."""
+    end_point: str = ""
+    """Its name, if it is one."""
+    unit: str = ""
 
     @classmethod
     def read(cls, role: str, setting: Setting, ledger: Ledger | None = None) -> "Annotation":
         """Read the file of one of `ANNOTATIONS`, by sample if the setting has ``samples``."""
         options: dict[str, Any] = dict(setting) if isinstance(setting, Mapping) else {"path": setting}
-        samples, variables, time, event = (options.pop(key, None) for key in _OWN_OPTIONS)
+        samples, variables, time, event, name, unit = (options.pop(key, None) for key in _OWN_OPTIONS)
         file = annotation_file(role, options, ledger)
-        if role == "survival":
-            table, patients = _survival(file, time, event)
+        if is_end_point := role.startswith("survival"):
+            table, patients, (times, event) = _survival(file, time, event)
+            name, unit = name or title_of(times, event), unit or unit_of(times)
         else:
             table, patients = _variables(file, variables, as_text=role == "labels"), None
         if samples:
@@ -63,9 +68,9 @@ class Annotation:
                 own = _variables(of_samples, None, as_text=False)
                 own = own.drop(columns=patient_column(own.columns))
                 table = own.join(table.drop(columns=own.columns, errors="ignore"))
-        if role != "survival":
+        if not is_end_point:
             table = _classes(file, table) if role == "labels" else _without_names(file, table)
-        return cls(file, table, patients)
+        return cls(file, table, patients, name or "", unit or "")
 
     def aligned(self, ids: pd.Index, match: str = "exact") -> "Annotation":
         """The annotation in the order of a study's entities."""
@@ -81,23 +86,47 @@ class Annotation:
         if self.file.name == "labels" or patients.is_unique:
             return table
         further = further_samples(patients, self.file.name, self.file.ledger)
-        if self.file.name == "survival":
+        if self.end_point:
             return table.drop(further)
         table = table.copy()
         table.loc[further, table.groupby(patients).nunique(dropna=False).max() == 1] = np.nan
         return table
 
 
+def annotation_settings(study: Mapping[str, Any], role: str) -> list[dict[str, Any]]:
+    """The ``path`` and options of each file that a study gives in a role. Only survival may have several."""
+    given = study.get(role, [])
+    listed = given if isinstance(given, list) else [given]
+    return [dict(own) if isinstance(own, Mapping) else {"path": own} for own in listed]
+
+
 def annotation_paths(study: Mapping[str, Any]) -> list[str]:
     """The files of a study's labels, clinical variables and survival, with their tables of samples."""
-    given = [study[role] for role in ANNOTATIONS if role in study]
-    settings = [own if isinstance(own, Mapping) else {"path": own} for own in given]
+    settings = [own for role in ANNOTATIONS for own in annotation_settings(study, role)]
     return [own[key] for own in settings for key in ("path", "samples") if key in own]
 
 
 def read_annotations(settings: Mapping[str, Any], ledger: Ledger) -> dict[str, Annotation]:
-    """Those of labels, clinical and survival that a study's settings name."""
-    return {role: Annotation.read(role, settings[role], ledger) for role in ANNOTATIONS if role in settings}
+    """Those of labels, clinical and survival that a study's settings name; then ``survival_2`` and so on."""
+    read: dict[str, Annotation] = {}
+    for role in ANNOTATIONS:
+        for number, setting in enumerate(annotation_settings(settings, role), 1):
+            key = numbered(role, number)
+            own, taken = Annotation.read(key, setting, ledger), {own.end_point for own in read.values()} - {""}
+            if own.end_point in taken and "name" not in setting and "event" in setting:
+                own = replace(own, end_point=setting["event"])
+            if own.end_point in taken:
+                raise InputError(
+                    f"Two end points under survival are called {own.end_point!r}, the second from {own.file}. "
+                    "Give each its own name, as in {name: relapse, path: ..., time: ..., event: ...}."
+                )
+            read[key] = own
+    return read
+
+
+def numbered(stem: str, number: int) -> str:
+    """The name of a file or figure for the end point at this place, counted from 1."""
+    return stem if number == 1 else f"{stem}_{number}"
 
 
 def read_labels(path: str | Path, *, ledger: Ledger | None = None, **options: Any) -> pd.DataFrame:
@@ -147,8 +176,8 @@ def read_survival(
 
 def _survival(
     file: InputFile, time: str | Sequence[str] | None, event: str | None
-) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-    """The times and events, and the patients if the file has a column of them beside its samples."""
+) -> tuple[pd.DataFrame, pd.DataFrame | None, Reading]:
+    """The times and events, the patients if the file has them beside its samples, and the columns read."""
     if (time is None) != (event is None):
         raise InputError(f"For {file}, give both time and event, or neither.")
     grid = open_annotation(file)
@@ -157,8 +186,8 @@ def _survival(
         if grid.columns.tolist() != ["time", "event"]:
             used = [f"{' or '.join(time)} and {event}"]
             file.note("columns", used, "they are the time and the event", action="used")
-    table = to_survival(grid, [time] if isinstance(time, str) else time, event)
-    return table, read_patients(file) if patient_column(grid.columns) else None
+    reading = (time,) if isinstance(time, str) else tuple(time), event
+    return to_survival(grid, *reading), read_patients(file) if patient_column(grid.columns) else None, reading
 
 
 def _variables(file: InputFile, wanted: Sequence[str] | None, as_text: bool) -> pd.DataFrame:

@@ -22,6 +22,36 @@ _HAPPENED |= {"progression", "progressed", "relapse", "relapsed", "recurrence", 
 _HAPPENED |= {"recurredprogressed"}
 _CENSORED = {"0", "false", "f", "no", "n", "alive", "living", "censored", "0living", "diseasefree"}
 _EXPLAINED_CODE = re.compile(r"(?<=^[01]):\D.*")  # cBioPortal writes 1:PROGRESSION
+_TITLES = {
+    "pfs|progress(?:ion)? free(?! interval)": "progression-free survival",
+    "pfi|progression free interval": "progression-free interval",
+    "dfs|disease free(?! interval)": "disease-free survival",
+    "dfi|disease free interval": "disease-free interval",
+    "rfs|(?:relapse|recurrence) free": "relapse-free survival",
+    "dss|css|(?:disease|cancer) specific": "disease-specific survival",
+    "efs|event free": "event-free survival",
+    "d?mfs|metastasis free": "metastasis-free survival",
+    "os|overall survival|vital status|days to death": "overall survival",
+    "ttp|progression|progressed": "time to progression",
+    "relapsed?|recurrence|recurred": "time to relapse",
+}
+
+
+def _words(column: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", column.casefold()))
+
+
+def title_of(times: Sequence[str], event: str) -> str:
+    """What the names of its columns call an end point."""
+    words = [_words(column) for column in (event, *times)]
+    named = (title for names, title in _TITLES.items() for own in words if re.search(rf"\b(?:{names})\b", own))
+    return next(named, "survival")
+
+
+def unit_of(times: Sequence[str]) -> str:
+    """The unit that the names of the columns state, if they state one."""
+    units = {unit for time in times for unit in re.findall(r"\b(day|week|month|year)(?:s\b|$)", _words(time))}
+    return f"{units.pop()}s" if len(units) == 1 else ""
 
 
 def end_points(grid: Grid, *, overall: bool) -> list[Reading]:

@@ -1,16 +1,29 @@
 """A cohort's labels, clinical variables and survival, as the stages after alignment find them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from omicweave.errors import InputError, some
-from omicweave.io.annotations import Annotation
+from omicweave.errors import InputError, located, some
+from omicweave.evaluate.clinical import end_points_among
+from omicweave.evaluate.covariates import as_covariates, refuse_end_points
+from omicweave.io.annotations import Annotation, numbered
 from omicweave.io.archive import save_views
-from omicweave.io.results import write_table
+from omicweave.io.guess.header import find_column
+from omicweave.io.results import read_table, write_table
 from omicweave.views.factors import Factors, batch_factors
+
+
+class EndPoint(NamedTuple):
+    """One end point of a study."""
+
+    name: str
+    unit: str
+    """Empty if it is not known."""
+    table: pd.DataFrame
+    """``time`` and ``event`` by ID."""
 
 
 def write_annotations(
@@ -18,14 +31,43 @@ def write_annotations(
 ) -> Factors:
     """Write what `read_annotations` gave for these entities, and return the factors that ``batch`` names."""
     factors: Factors = {}
+    tables = {}
     for role, annotation in annotations.items():
         own = annotation.aligned(ids, settings["match"])
+        tables[role] = own.once_per_patient()
         if role == "clinical":  # text would lose which numbers are categories
-            save_views({role: own.once_per_patient()}, prepared / "clinical.npz")
+            save_views({role: tables[role]}, prepared / "clinical.npz")
             factors = batch_factors(_batch_columns(own, settings.get("batch", [])).reindex(ids))
         else:
-            write_table(own.once_per_patient(), prepared / f"{role}.tsv", exact=True)
+            write_table(tables[role], prepared / f"{role}.tsv", exact=True)
+    if end_points := {role: own for role, own in annotations.items() if own.end_point}:
+        rows = [(own.end_point, own.unit) for own in end_points.values()]
+        write_table(pd.DataFrame(rows, columns=["end_point", "unit"]), prepared / "end_points.tsv")
+    if names := settings.get("adjust"):
+        with located(annotations["clinical"].file):
+            covariates = covariate_columns(tables["clinical"], names)
+            outcomes = end_points_among(tables["clinical"], *(tables[role] for role in end_points))
+            refuse_end_points([name for name in covariates if name in outcomes])
+            as_covariates(covariates)
     return factors
+
+
+def load_end_points(prepared: Path) -> list[EndPoint]:
+    """The end points that `write_annotations` wrote, if any. The first leads."""
+    if not (prepared / "survival.tsv").exists():
+        return []
+    path = prepared / "end_points.tsv"  # earlier releases had one, without a name
+    names = read_table(path, text=True).fillna("").to_numpy() if path.exists() else [("survival", "")]
+    return [
+        EndPoint(name, unit, read_table(prepared / f"{numbered('survival', number)}.tsv", index="id"))
+        for number, (name, unit) in enumerate(names, 1)
+    ]
+
+
+def covariate_columns(clinical: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """The columns that ``adjust`` names, in any letter case."""
+    places = (find_column(list(clinical), name, "The clinical table", "adjust") for name in names)
+    return clinical.iloc[:, list(dict.fromkeys(places))]
 
 
 def _batch_columns(clinical: Annotation, names: list[str]) -> pd.DataFrame:
