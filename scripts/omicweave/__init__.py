@@ -12,8 +12,12 @@ if TYPE_CHECKING:
     from omicweave.comparison.mfa import MfaComparison as MfaComparison
     from omicweave.comparison.result import Comparison as Comparison
     from omicweave.errors import InputError as InputError
+    from omicweave.evaluate.cox import Cox as Cox
+    from omicweave.evaluate.cox import cox as cox
     from omicweave.evaluate.stability import Stability as Stability
     from omicweave.evaluate.stability import stability as stability
+    from omicweave.evaluate.survival import pairwise_log_rank as pairwise_log_rank
+    from omicweave.evaluate.table_one import table_one as table_one
     from omicweave.evaluate.technical import technical_checks as technical_checks
     from omicweave.fusion.api import fuse as fuse
     from omicweave.fusion.fit import Fit as Fit
@@ -39,7 +43,10 @@ _NAMES = {
     "comparison.mfa": ["MfaComparison"],
     "comparison.result": ["Comparison"],
     "errors": ["InputError"],
+    "evaluate.cox": ["Cox", "cox"],
     "evaluate.stability": ["Stability", "stability"],
+    "evaluate.survival": ["pairwise_log_rank"],
+    "evaluate.table_one": ["table_one"],
     "evaluate.technical": ["technical_checks"],
     "fusion.api": ["fuse"],
     "fusion.fit": ["Fit", "load_fit"],

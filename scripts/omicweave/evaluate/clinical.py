@@ -68,7 +68,9 @@ def clinical_tests(
     clinical = clinical.set_axis(as_ids(clinical.index, "The clinical table")).rename(columns=str)
     own = labelled(clusters, clinical.index)
     table = clinical.loc[own.index]
-    end_points = end_points_among(table, *([survival] if isinstance(survival, pd.DataFrame) else survival or ()))
+    end_points = end_points_among(
+        table, *([survival] if isinstance(survival, pd.DataFrame) else survival or ())
+    )
     rows = [
         _untested(table[variable], END_POINT)
         if variable in end_points

@@ -142,7 +142,9 @@ def _model(
         term |= {"model": name, "coefficient": value, "standard_error": error, **hazard_ratio(value, error)}
         term["p_value"] = p_value((value / error) ** 2, 1)
         if np.isnan(value):
-            term["note"] = "no events" if term.get("events") == 0 else "collinear" if is_collinear else "infinite"
+            term["note"] = (
+                "no events" if term.get("events") == 0 else "collinear" if is_collinear else "infinite"
+            )
     return [counts | {"term": ALL_CLUSTERS, "p_value": model["p_value"]}, *terms], model
 
 

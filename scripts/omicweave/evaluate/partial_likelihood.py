@@ -111,7 +111,10 @@ def maximise(time: np.ndarray, event: np.ndarray, design: np.ndarray) -> Estimat
     is_finite = (np.abs(step) < _STILL_MOVING) & ~is_collinear[kept]
     coefficients, errors = np.full((2, len(kept)), np.nan)
     places = np.flatnonzero(kept)[is_finite]
-    coefficients[places], errors[places] = now.coefficients[is_finite], covariance.diagonal()[is_finite] ** 0.5
+    coefficients[places], errors[places] = (
+        now.coefficients[is_finite],
+        covariance.diagonal()[is_finite] ** 0.5,
+    )
 
     clock = sets.alive_before.mean() - sets.alive_before  # Grambsch and Therneau's, on Kaplan-Meier's scale
     crossed, drift, spread = now.information(clock), np.zeros(len(kept)), np.zeros((len(kept),) * 2)

@@ -157,7 +157,9 @@ def _log_rank(table: pd.DataFrame, permutations: int, seed: int) -> LogRank:
         return LogRank(statistic, freedom, asymptotic, asymptotic, samples, events)
     permutations = min(permutations, max(1000, _MOST_SHUFFLED // samples))
     p_value = permutation_p_value(statistics, codes, permutations, seed)
-    return LogRank(statistic, freedom, p_value, asymptotic, samples, events, is_at_floor(p_value, permutations))
+    return LogRank(
+        statistic, freedom, p_value, asymptotic, samples, events, is_at_floor(p_value, permutations)
+    )
 
 
 class _Statistics:

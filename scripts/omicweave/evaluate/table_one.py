@@ -45,6 +45,7 @@ def summaries(clinical: pd.DataFrame, clusters: pd.Series, tests: pd.DataFrame) 
     clinical = clinical.set_axis(as_ids(clinical.index, "The clinical table")).rename(columns=str)
     own = labelled(clusters, clinical.index).map(as_text)
     table = clinical.loc[own.index].drop(columns=tests["variable"][tests["kind"] == END_POINT])
+    table = table.dropna(axis=1, how="all")
     groups = {"all": np.ones(len(own), dtype=bool)}
     groups |= {f"cluster_{name}": (own == name).to_numpy() for name in natural(own.unique())}
     rows: list[tuple[object, ...]] = [("samples", "n", group, who.sum()) for group, who in groups.items()]

@@ -75,9 +75,12 @@ class Annotation:
     def aligned(self, ids: pd.Index, match: str = "exact") -> "Annotation":
         """The annotation in the order of a study's entities."""
         name, patients = self.file.name, self.patients
-        table = align_annotation(self.table, ids, name=name, match=match, ledger=self.file.ledger)
         if patients is not None:
             patients = match_ids(patients, name=name, match=match, ledger=Ledger())
+        ours = () if patients is None else patients["patient"].reindex(ids).dropna()
+        table = align_annotation(
+            self.table, ids, name=name, match=match, patients=ours, ledger=self.file.ledger
+        )
         return replace(self, table=table.dropna(how="all"), patients=patients)
 
     def once_per_patient(self) -> pd.DataFrame:
@@ -112,12 +115,15 @@ def read_annotations(settings: Mapping[str, Any], ledger: Ledger) -> dict[str, A
     for role in ANNOTATIONS:
         for number, setting in enumerate(annotation_settings(settings, role), 1):
             key = numbered(role, number)
-            own, taken = Annotation.read(key, setting, ledger), {own.end_point for own in read.values()} - {""}
+            own, taken = (
+                Annotation.read(key, setting, ledger),
+                {own.end_point for own in read.values()} - {""},
+            )
             if own.end_point in taken and "name" not in setting and "event" in setting:
                 own = replace(own, end_point=setting["event"])
             if own.end_point in taken:
                 raise InputError(
-                    f"Two end points under survival are called {own.end_point!r}, the second from {own.file}. "
+                    f"Under survival, two end points are called {own.end_point!r}, one from {own.file}. "
                     "Give each its own name, as in {name: relapse, path: ..., time: ..., event: ...}."
                 )
             read[key] = own

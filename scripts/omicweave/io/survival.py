@@ -44,7 +44,9 @@ def _words(column: str) -> str:
 def title_of(times: Sequence[str], event: str) -> str:
     """What the names of its columns call an end point."""
     words = [_words(column) for column in (event, *times)]
-    named = (title for names, title in _TITLES.items() for own in words if re.search(rf"\b(?:{names})\b", own))
+    named = (
+        title for names, title in _TITLES.items() for own in words if re.search(rf"\b(?:{names})\b", own)
+    )
     return next(named, "survival")
 
 

@@ -49,7 +49,7 @@ def evidence(ax: Axes, scores: pd.Series, chosen: int, label: str) -> None:
         mark(ax, chosen, scores[chosen], ACCENT)
 
 
-def kaplan_meier(ax: Axes, table: pd.DataFrame, clusters: Key) -> None:
+def kaplan_meier(ax: Axes, table: pd.DataFrame, clusters: Key, unit: str = "") -> None:
     """Draw survival curves over the numbers at risk.
 
     ``table`` has the columns cluster, time, at_risk, censored, survival, lower and upper, and
@@ -60,7 +60,7 @@ def kaplan_meier(ax: Axes, table: pd.DataFrame, clusters: Key) -> None:
     left, bottom, _, _ = box(ax)
     pitch = SMALL * LINE + 0.5
     reserve(ax, left=18, bottom=pitch * (len(counted) + 1) * bool(counted))
-    time = Scale("Time", 0, 1.02 * table["time"].max() or 1.0)
+    time = Scale(f"Time ({unit})" if unit else "Time", 0, 1.02 * table["time"].max() or 1.0)
     frame(ax, time, Scale("Share without an event", 0, 1.02))
     for rows, colour in zip(groups.values(), clusters.colours_of(groups), strict=True):
         steps = rows.iloc[evenly(len(rows), _MOST_STEPS)]

@@ -1,104 +1,38 @@
-"""How the clusters stand to survival and to clinical variables."""
+"""How the clusters stand to survival and to clinical variables.
+
+Each function reads the tables in `folder`, which may be those of a second cohort.
+"""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
 from omicweave.evaluate.clinical import END_POINT
+from omicweave.evaluate.table_one import MEDIAN, TESTS
 from omicweave.io.patients import COUNTS_ONCE
+from omicweave.report import answer_survival
+from omicweave.report.answer_survival import LEVEL
+from omicweave.report.end_points import outcomes
+from omicweave.report.nouns import capitalised
 from omicweave.report.record import unless_circular
 from omicweave.report.results import Results
 from omicweave.report.table import Table
-from omicweave.report.wording import (
-    Finding,
-    count,
-    duration,
-    is_bound,
-    listed,
-    named_clusters,
-    quoted,
-    single_view,
-    stated_p,
-)
+from omicweave.report.wording import Finding, count, is_bound, listed, p_value, quoted, stated_p
 
-_LEVEL = 0.05
-_FEWEST_AT_RISK = 10  # with fewer, each patient moves a curve by over a tenth of its height
-_UNEQUAL_FOLLOW_UP = 2  # the longest median over the shortest
+_OWN = "evaluation"
 
 
-def findings(results: Results) -> Iterator[Finding]:
-    """Yield whether the lead method's clusters differ in survival, and in which clinical variables."""
-    if not results.methods:
-        return
-    if len(results.of_lead("evaluation/log_rank.tsv")):
-        yield unless_circular(results, "survival", _survival(results))
-    if len(tests := results.of_lead("evaluation/clinical.tsv")):
-        yield unless_circular(results, "clinical", _clinical(tests, "survival" in results.settings))
+def findings(results: Results, folder: str = _OWN) -> Iterator[Finding]:
+    """Yield whether the lead method's clusters differ in each end point, and in which clinical variables."""
+    end_points = outcomes(results, folder)
+    found = [("survival", answer_survival.finding(own, leads=own is end_points[0])) for own in end_points]
+    if results.methods and len(tests := results.of_lead(f"{folder}/clinical.tsv")):
+        found.append(("clinical", _clinical(tests, bool(end_points), results.entities)))
+    for role, finding in found:
+        yield unless_circular(results, role, finding) if folder == _OWN else finding
 
 
-def _survival(results: Results) -> Finding:
-    tests = results.table("evaluation/log_rank.tsv", "method")
-    test = tests.loc[results.lead]
-    counts = f"{count(test['events'], 'event')} among {count(test['samples'], 'entity')}"
-    if pd.isna(test["p_value"]):
-        return Finding("Survival could not be tested", [f"The data hold {counts}."], caution=True)
-    differ, unequal = test["p_value"] < _LEVEL, []
-    sentences = [f"The log-rank test gives {stated_p(test)} by permutation, with {counts}."]
-    if len(times := results.of_lead("evaluation/survival_medians.tsv")):
-        times = times.set_index("cluster")
-        unequal = list(_unequal_follow_up(times, results.of_lead("evaluation/survival_curves.tsv")))
-        sentences += [*unequal, *(_medians(times) if differ else ())]
-    if len(alone := tests[~tests.index.isin(results.methods)].dropna(subset="p_value")) > 1:
-        sentences.append(_strongest_view(alone))
-    headline = "The clusters differ in survival" if differ else "No difference in survival is found"
-    return Finding(headline, sentences, caution=bool(unequal))
-
-
-def _medians(times: pd.DataFrame) -> Iterator[str]:
-    support = times["at_risk"].fillna(times["samples"])
-    firm = support >= _FEWEST_AT_RISK
-    if firm.any():
-        medians = times.loc[firm, "median"].sort_values(kind="stable").map(duration, na_action="ignore")
-        named = (f"{time} (cluster {cluster})" for cluster, time in medians.fillna("not reached").items())
-        yield f"Median survival, in the file's units, is {listed(named)}."
-    if len(thin := support[~firm]):
-        span = " to ".join(f"{number:.0f}" for number in sorted({thin.min(), thin.max()}))
-        yield (
-            f"No median is given for {named_clusters(thin.index)}, where it would rest on only "
-            f"{span} at risk."
-        )
-
-
-def _unequal_follow_up(times: pd.DataFrame, curves: pd.DataFrame) -> Iterator[str]:
-    follow_up = times.loc[times["samples"] >= _FEWEST_AT_RISK, "follow_up"]
-    if not follow_up.count():
-        return
-    # Where most have their event first, the median follow-up is only known to pass the last time.
-    at_least = follow_up.fillna(curves.groupby("cluster")["time"].max())
-    short, long = follow_up.idxmin(), at_least.idxmax()
-    if at_least[long] > _UNEQUAL_FOLLOW_UP * follow_up[short]:
-        yield (
-            f"Follow-up is very unequal: its median is {duration(follow_up[short])} in cluster {short} and "
-            f"{'over ' * pd.isna(follow_up[long])}{duration(at_least[long])} in cluster {long} (reverse "
-            "Kaplan-Meier). The clusters may have been recruited at different times or places, and the "
-            "permutation test assumes that they were followed alike."
-        )
-
-
-def _strongest_view(alone: pd.DataFrame) -> str:
-    # Views differ in their numbers of clusters, so ties go by the asymptotic p and not the bare statistic.
-    keys = alone.assign(p_value=[0 if is_bound(row) else row["p_value"] for _, row in alone.iterrows()])
-    order = keys.sort_values(["p_value", "asymptotic_p_value"], kind="stable").index
-    best, view = alone.loc[order[0]], quoted(single_view(order[0]))
-    if (tied := keys["p_value"].eq(0).sum()) > 1:
-        return (
-            f"Of {len(alone)} single views, {tied} give {stated_p(best)}; by the asymptotic test {view} is "
-            "the strongest."
-        )
-    return f"Of {len(alone)} single views, {view} gives the smallest p-value ({stated_p(best)})."
-
-
-def _clinical(tests: pd.DataFrame, has_survival: bool) -> Finding:
+def _clinical(tests: pd.DataFrame, has_survival: bool, entities: str) -> Finding:
     left_out = []
     if len(end_points := tests.loc[tests["kind"] == END_POINT, "variable"]):
         left_out.append(
@@ -108,42 +42,82 @@ def _clinical(tests: pd.DataFrame, has_survival: bool) -> Finding:
         left_out += ["Give the file as “survival” for a log-rank test."] * (not has_survival)
     if not (number := tests["p_value"].count()):
         return Finding(
-            "No clinical variable could be tested", left_out or ["None varies among the entities."]
+            "No clinical variable could be tested", left_out or [f"None varies among the {entities}."]
         )
-    related = tests[tests["adjusted_p_value"] < _LEVEL].sort_values("effect", ascending=False, kind="stable")
+    related = tests[tests["adjusted_p_value"] < LEVEL].sort_values("effect", ascending=False, kind="stable")
     tested = f"{count(number, 'variable')}, corrected for their number"
     if related.empty:
-        sentence = f"Of {tested}, none has p < {_LEVEL}."
+        sentence = f"Of {tested}, none has p < {LEVEL}."
         return Finding("No clinical variable differs between the clusters", [sentence, *left_out])
     found = (
         f"{quoted(row['variable'])} ({stated_p(row, 'adjusted_p_value')})" for _, row in related.iterrows()
     )
     headline = f"The clusters differ in {listed(map(quoted, related['variable']), 3)}"
-    return Finding(headline, [f"Of {tested}, p is below {_LEVEL} for {listed(found)}.", *left_out])
+    return Finding(headline, [f"Of {tested}, p is below {LEVEL} for {listed(found)}.", *left_out])
 
 
-def tables(results: Results) -> Iterator[Table]:
+def tables(results: Results, folder: str = _OWN) -> Iterator[Table]:
     """Yield the page's tables."""
     if not results.methods:
         return
-    if len(medians := results.of_lead(name := "evaluation/survival_medians.tsv")):
+    for outcome in (end_points := outcomes(results, folder)):
+        yield from answer_survival.tables(outcome, f": {outcome.name}" * (len(end_points) > 1))
+    if len(table := results.of_lead(name := f"{folder}/table_1.tsv")) > 1:
         note = (
-            "The median survival, its 95% interval, and how many are at risk when it is reached; a dash is a "
-            "time that is not reached. Follow-up is by the reverse Kaplan-Meier method."
+            "Counts with their share of the known values, or medians with the first and third quartile. The "
+            "adjusted p is corrected for the number of variables."
         )
-        yield Table("outcome", "Survival and follow-up", note, name, medians.drop(columns="method"))
-    if len(tests := results.of_lead(name := "evaluation/clinical.tsv")):
+        shown, title = _table_one(table, results.entities), "Table 1: clinical variables by cluster"
+        yield Table("outcome", title, note, name, shown, headings=list(shown), laid_out=True)
+    if len(tests := results.of_lead(name := f"{folder}/clinical.tsv")):
         note = "Tests of each variable against the clusters; the effect runs from 0 to 1."
-        yield Table("outcome", "Clinical variables", note, name, tests.drop(columns=["method", "statistic"]))
+        shown = tests.drop(columns=["method", "statistic"]).rename(columns={"samples": "entities"})
+        yield Table("outcome", "Clinical variables", note, name, shown)
+
+
+def _table_one(table: pd.DataFrame, entities: str) -> pd.DataFrame:
+    """As in a journal: each variable heads its levels, and the counts head the columns."""
+    cells = table.drop(columns=["method", "variable", "level", *TESTS]).dropna(axis=1, how="all")
+    rows = [[capitalised(entities), *cells.iloc[0], "", ""]]
+    for variable, own in table.iloc[1:].groupby("variable", sort=False):
+        first = own.iloc[0]
+        tests = [
+            p_value(first[name], is_bound(first, name)) if pd.notna(first[name]) else "–"
+            for name in TESTS[:2]
+        ]
+        lines = [[f"  {level}", *cells.loc[place], "", ""] for place, level in own["level"].items()]
+        if first["level"] == MEDIAN:
+            rows += [[f"{variable}, {MEDIAN}", *lines[0][1:-2], *tests], *lines[1:]]
+        else:
+            rows += [[variable, *[""] * cells.shape[1], *tests], *lines]
+    groups = (name.replace("_", " ").capitalize() for name in cells)
+    return pd.DataFrame(rows, columns=["Variable", *groups, "p", "Adjusted p"])
 
 
 def methods_sentences(results: Results) -> Iterator[str]:
     """Yield what the Methods paragraph says."""
-    if len(results.table("evaluation/log_rank.tsv")):
+    if end_points := outcomes(results):
         yield (
             "Survival was estimated by the Kaplan-Meier method and compared by a permutation log-rank test; "
             "follow-up was estimated by the reverse Kaplan-Meier method."
         )
+        if len(end_points) > 1:
+            names = listed(own.name for own in end_points)
+            yield f"The end points were {names}, without correction for their number."
+        if len(end_points[0].rows("survival_pairs")) > 1:
+            yield (
+                "Pairs of clusters were compared by log-rank tests (by permutation where events were few), "
+                "with Benjamini and Hochberg's correction."
+            )
+        if len(results.table("evaluation/cox.tsv")):
+            adjusted = ""
+            if names := listed(map(quoted, results.settings.get("adjust", ())), 20):
+                adjusted = f", alone and adjusted for {names} on the {results.entities} with all covariates"
+            yield (
+                f"Hazard ratios came from Cox models with Efron's method for ties{adjusted}. Clusters were "
+                "tested by the likelihood ratio, discrimination was measured by Harrell's concordance, and "
+                "proportional hazards were checked by Grambsch and Therneau's score test."
+            )
         if results.table("dropped.tsv")["reason"].str.startswith(COUNTS_ONCE).any():
             yield "Each patient counted once, with a primary tumour where that was known."
     if len(tests := results.table("evaluation/clinical.tsv")) and tests["p_value"].count():

@@ -1,6 +1,6 @@
 """The stages that set the clusters against survival and clinical variables."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from operator import itemgetter
@@ -14,7 +14,7 @@ from omicweave.evaluate.cox import cox
 from omicweave.evaluate.survival import kaplan_meier, log_rank, median_times, pairwise_log_rank
 from omicweave.evaluate.table_one import TESTS, laid_out, summaries
 from omicweave.io.archive import load_views
-from omicweave.stages.annotations import covariate_columns, load_end_points
+from omicweave.stages.annotations import EndPoint, covariate_columns, load_end_points
 from omicweave.stages.clusterings import Clusterings, Tables, for_each
 
 
@@ -22,13 +22,27 @@ def analyse_survival(
     settings: Mapping[str, Any], prepared: Path, fusions: Clusterings, single_views: Clusterings
 ) -> Tables:
     """From the annotations in `prepared`. The single views get the log-rank test alone."""
-    names, parts = settings.get("adjust"), []
+    names = settings.get("adjust")
     covariates = covariate_columns(_clinical(prepared), names) if names else None
-    for name, unit, survival in load_end_points(prepared):
-        tables = _of_end_point(survival, covariates, fusions, single_views, settings["seed"])
+    return survival_tables(load_end_points(prepared), fusions, single_views, covariates, settings["seed"])
+
+
+def survival_tables(
+    end_points: Sequence[EndPoint],
+    fusions: Clusterings,
+    single_views: Clusterings,
+    covariates: pd.DataFrame | None = None,
+    seed: int = 0,
+) -> Tables:
+    """The same from tables in memory."""
+    parts = []
+    for name, unit, survival in end_points:
+        tables = _of_end_point(survival, covariates, fusions, single_views, seed)
         tables["log_rank"] = tables["log_rank"].assign(unit=unit)
         parts.append({key: table.assign(end_point=name) for key, table in tables.items()})
-    return {key: pd.concat([part[key] for part in parts if len(part[key])] or [parts[0][key]]) for key in parts[0]}
+    return {
+        key: pd.concat([part[key] for part in parts if len(part[key])] or [parts[0][key]]) for key in parts[0]
+    }
 
 
 def _of_end_point(
