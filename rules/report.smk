@@ -19,7 +19,7 @@ rule draw_figures:
     priority: 1
     conda:
         "../envs/omicweave.yaml"
-    threads: 1
+    threads: 4
     resources:
         mem_mb=memory_for(step("figures")),
         runtime=runtime_for(step("figures")),

@@ -12,4 +12,4 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0], snakemake.output) as output:
     study, settings = Path(snakemake.input.views).parent, snakemake.params.settings
-    draw_figures(study, output.figures, settings, extra=paper_figures(study, settings))
+    draw_figures(study, output.figures, settings, paper_figures(study, settings), snakemake.threads)

@@ -12,7 +12,7 @@ from matplotlib.colors import to_rgb, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from omicweave.plot.sheet import MARGIN, WIDTH, Row, box, on_page, reserve, sheet
+from omicweave.plot.sheet import MARGIN, WIDTH, Row, box, on_page, reserve, sheet, sheet_width
 from omicweave.plot.style import BODY, FAINT, FOUND, GIVEN, LINE, MUTED, OTHER
 from omicweave.plot.text import shorten, shorten_all, width, write
 from omicweave.views.order import natural
@@ -143,6 +143,7 @@ def keyed_sheet(
     keys: Sequence[Key], *rows: Row, shapes: bool = False, width: float = WIDTH
 ) -> tuple[Figure, list[Axes]]:
     """Make a sheet with one legend for all its cells along the foot."""
+    width = sheet_width(width)
     height = _legend_height(keys, width - 2 * MARGIN)
     figure, cells = sheet(*rows, width=width, foot=height + 4 * bool(keys))
     _write_keys(cells[0], keys, (MARGIN, MARGIN, width - 2 * MARGIN), shapes)

@@ -9,7 +9,7 @@ from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 FONT = "DejaVu Sans"  # ships with Matplotlib, so figures are the same on every machine
 SMALL, BODY, HEADING = 6.0, 7.0, 8.0
 LINE = 1.35  # the distance between lines of text, in font sizes
-DPI, PRINT_DPI = 200, 300  # of the PNG, and of the dense layers in the PDF
+DPI, PRINT_DPI = 200, 300  # of the PNG, and of the dense layers in the PDF and the SVG
 
 INK, MUTED, OTHER, FAINT = "#1F2933", "#5F6B76", "#8C8C8C", "#DDDDDD"
 

@@ -17,9 +17,14 @@ ELLIPSIS = "…"
 _LONGEST = 240  # characters; more than fit on any line of a figure
 
 
+def font_file(family: str) -> str:
+    """Return the path of a family's regular font."""
+    return font_manager.findfont(font_manager.FontProperties(family=[family]))
+
+
 @cache
 def _font(family: str) -> FT2Font:
-    return font_manager.get_font(font_manager.findfont(font_manager.FontProperties(family=[family])))
+    return font_manager.get_font(font_file(family))
 
 
 @cache
@@ -103,3 +108,13 @@ def write(ax: Axes, x: float, y: float, text: str, size: float = BODY, **style: 
     artist.set_fontfeatures(["-liga"])  # a ligature would make the PDF embed the font a second time
     ax.add_artist(artist)
     return artist
+
+
+def shown_texts(cells: Iterable[Axes]) -> list[Text]:
+    """Return all that is written on these axes and at their ticks."""
+    texts: list[Text] = []
+    for ax in cells:
+        texts += ax.texts
+        for axis in (ax.xaxis, ax.yaxis) if ax.axison else ():
+            texts += axis.get_ticklabels() if axis.get_visible() else []
+    return texts

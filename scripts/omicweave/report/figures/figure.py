@@ -1,6 +1,7 @@
 """A figure of a study, which is drawn only when it is saved, and what such figures share."""
 
 import gc
+import warnings
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial, wraps
@@ -8,17 +9,25 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import ParamSpec
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from omicweave.plot.inset import room_of, within
 from omicweave.plot.key import Key, keyed_sheet
 from omicweave.plot.sheet import WIDTH, grid, heading, save
-from omicweave.plot.style import house_style
+from omicweave.plot.style import BODY, house_style
 from omicweave.report.results import Results
 from omicweave.report.wording import MOST_LABELLINGS
 
 Captioned = tuple[Figure, str]
 P = ParamSpec("P")
+
+DRAWINGS: dict[str, Callable[..., Captioned]] = {}
+"""Every function that `study_figure` has decorated, by name."""
+_SCALES = (1.0, 0.85, 0.7)  # of the text, tried in turn on axes that are smaller than the figure
+_TIGHTEST = 0.45  # of a figure's own width or height
+_LEGIBLE = 4.0  # points
 
 
 @dataclass(frozen=True)
@@ -35,7 +44,7 @@ class StudyFigure:
     """The general figures that show the same, and so are not drawn."""
 
     def save(self, folder: Path) -> str:
-        """Draw the figure, write it as PDF and PNG, and return its caption."""
+        """Draw the figure, write it as PDF, SVG and PNG, and return its caption."""
         # Drawing makes so many objects that collecting them as it goes would take a quarter of the time.
         collecting = gc.isenabled()
         gc.disable()
@@ -49,11 +58,53 @@ class StudyFigure:
             if collecting:
                 gc.enable()
 
+    def draw_on(self, ax: Axes | None) -> Axes:
+        """Draw the figure within these axes, or else on a new figure of pyplot's, and return the axes.
+
+        On small axes the panels give way first. The text shrinks only if names would collide or be lost.
+        """
+        with house_style():
+            own = self.draw()[0]
+        size = own.get_size_inches() * 72
+        if ax is None:
+            import matplotlib.pyplot as plt
+
+            ax = plt.figure(figsize=tuple(size / 72), layout="none").add_axes((0, 0, 1, 1))
+        room = _cleared(ax)
+        whole = min(1.0, *room / size)  # the scale at which the figure's own layout fits
+        for scale in [*(scale for scale in _SCALES if _TIGHTEST * scale <= whole < scale), whole]:
+            with house_style(), within(ax, room / scale) as inset:
+                self.draw()
+                if scale == whole or (_words(inset.cells) >= _words(own.axes) and inset.is_clear()):
+                    break
+        if scale * BODY < _LEGIBLE:
+            warnings.warn(
+                f"The text of {self.name} had to shrink to {scale * BODY:.1f} points. Give it larger axes: "
+                f"in the report it is {size[0] / 72:.1f} by {size[1] / 72:.1f} inches.",
+                stacklevel=3,
+            )
+        return ax
+
+
+def _cleared(ax: Axes) -> np.ndarray:
+    """Hide the frame and ticks of axes, and return the points that the figure's layout then leaves them."""
+    ax.set_axis_off()
+    if (figure := ax.get_figure(root=True)) and (engine := figure.get_layout_engine()):
+        engine.execute(figure)
+    ax.apply_aspect()
+    return room_of(ax)
+
+
+def _words(cells: Sequence[Axes]) -> int:
+    return sum(any(map(str.isalpha, text.get_text())) for ax in cells for text in ax.texts)
+
 
 def study_figure(section: str, title: str) -> Callable[[Callable[P, Captioned]], Callable[P, StudyFigure]]:
     """Make a function that draws return a `StudyFigure` of its own name instead, to be drawn later."""
 
     def decorate(draw: Callable[P, Captioned]) -> Callable[P, StudyFigure]:
+        DRAWINGS[draw.__name__] = draw
+
         @wraps(draw)
         def later(*arguments: P.args, **options: P.kwargs) -> StudyFigure:
             return StudyFigure(draw.__name__, section, title, partial(draw, *arguments, **options))
