@@ -1,14 +1,14 @@
 """Numbers and names as they stand in a sentence."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import ROUND_CEILING, Context
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from omicweave.fusion.registry import method_named
+from omicweave.report.nouns import plural
 
-_PLURALS = {"entity": "entities", "distance matrix": "distance matrices", "study": "studies", "taxon": "taxa"}
 _LONGEST_NAME = 80
 _LEAST_P = 1e-300
 MOST_LABELLINGS = 4
@@ -62,8 +62,8 @@ def method_name(method: str) -> str:
 
 
 def count(number: float, noun: str) -> str:
-    """``1 view``, ``1,248 entities``."""
-    return f"{number:,.0f} {noun if number == 1 else _PLURALS.get(noun, noun + 's')}"
+    """``1 view``, ``1,248 patients``."""
+    return f"{number:,.0f} {noun if number == 1 else plural(noun)}"
 
 
 def listed(items: Iterable[object], most: int = 6, word: str = "and") -> str:
@@ -86,7 +86,7 @@ def p_value(value: float, is_bound: bool = False) -> str:
     return f"{value:.2g}".replace("e-0", "e-").replace("-", "−")
 
 
-def is_bound(row: pd.Series, column: str = "p_value") -> bool:
+def is_bound(row: pd.Series | Mapping[str, Any], column: str = "p_value") -> bool:
     """Whether a result table marks this p-value as an upper bound, in the column ``NAME_is_bound``."""
     return bool(pd.notna(flag := row.get(f"{column}_is_bound")) and flag)
 
