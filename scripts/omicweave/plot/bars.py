@@ -67,7 +67,7 @@ def named_bars(
             write(ax, end, row, text if known else "–", SMALL, transform=after, color=MUTED)
 
 
-def stacked_histogram(ax: Axes, values: pd.Series, key: Key, label: str) -> None:
+def stacked_histogram(ax: Axes, values: pd.Series, key: Key, label: str, counted: str = "Entities") -> None:
     """Draw values that lie about 0 and 1, stacked in the colours of their items."""
     step = 0.1 if len(values) < 400 else 0.05
     low, high = np.clip([values.min(), values.max()], (-1.5, 1.2), (-0.2, 2.5))
@@ -76,7 +76,7 @@ def stacked_histogram(ax: Axes, values: pd.Series, key: Key, label: str) -> None
         key.codes_of(values.index),
     )
     tallest = max(np.histogram(values, edges)[0].max(), 1)
-    frame(ax, Scale(label, edges[0], edges[-1]), Scale("Entities", 0, 1.05 * tallest, whole=True))
+    frame(ax, Scale(label, edges[0], edges[-1]), Scale(counted, 0, 1.05 * tallest, whole=True))
     below = np.zeros(len(edges) - 1)
     for code in np.unique(codes):
         above = below + np.histogram(values[codes == code], edges)[0]
