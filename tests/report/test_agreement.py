@@ -26,7 +26,7 @@ def run(folder, path, **compare):
     with house_style():
         figures = {figure.name: faults(figure.draw()[0]) for figure in study_figures(results)}
     assert not any(figures.values()), figures
-    return results, {found.headline: " ".join(found.sentences) for found in _answer(results)}, figures
+    return results, {found.headline: " ".join(found.sentences) for found in _answer(results)[0]}, figures
 
 
 def test_islands_of_gene_trees_with_gaps_and_a_stray_tree(tmp_path):

@@ -67,8 +67,7 @@ def _networks(results: Results, route: str, groups: pd.Series) -> Finding:
 
 def _outliers(results: Results, route: str, groups: pd.Series) -> Iterator[Finding]:
     (alone, pairs), view = results.outliers(route), results.view_noun
-    entity = {"tree": "taxon" if results.are_phylogenies else "entity", "network": "node"}.get(view, "entity")
-    fault = "rewired" if view == "network" else "out of place"
+    entity, fault = results.entity, "rewired" if view == "network" else "out of place"
     headlines, sentences = [], []
     if len(unjudged := alone[alone["score"].isna()]) and groups.any():
         headlines.append(f"{count(len(unjudged), view)} cannot be judged")

@@ -65,8 +65,8 @@ def _parted_groups(pairs: pd.DataFrame, clusters: pd.Index) -> list[list[int]]:
 def _gaps(pairs: pd.DataFrame, groups: list[list[int]], verdict: str | None) -> Iterator[str]:
     if verdict == "untested":
         yield (
-            "Whether they are real clusters or slices of one cloud could not be tested: the test for gaps is "
-            "blind to clusters of very few entities, and to what only a tree shows."
+            "Whether they are real clusters or slices of one cloud could not be tested: the test for gaps "
+            "is blind to clusters of very few members, and to what only a tree shows."
         )
     if pairs.empty or verdict == "no structure" or pairs["parted"].eq("untested").all():
         return
@@ -131,8 +131,8 @@ def _clusters(results: Results) -> Finding:
         number = "the only one tried" if len(tried) == 1 else f"chosen from {numbers(tried)}"
     groups = _parted_groups(results.gaps, table.index)
     sentences = [
-        f"Fusion by {method_name(results.lead)} gives {count(len(table), 'cluster')} of {spread} entities; "
-        f"the number was {number}.",
+        f"Fusion by {method_name(results.lead)} gives {count(len(table), 'cluster')} of {spread} "
+        f"{results.entities}; the number was {number}.",
         *_reproducibility(summary, table),
         *_gaps(results.gaps, groups, verdict),
         *_drivers(results),
@@ -141,9 +141,9 @@ def _clusters(results: Results) -> Finding:
         verb = "is" if len(tiny) == 1 else "are"
         sentences.append(f"{named_clusters(tiny).capitalize()} {verb} tiny, and may hold only outliers.")
     if left_out := summary.get("left_out"):
-        sentences.append(f"The method leaves out {count(left_out, 'entity')} that some view lacks.")
+        sentences.append(f"The method leaves out {count(left_out, results.entity)} that some view lacks.")
     sentences += _other_numbers(results)
-    headline = _headline(verdict, table, len(groups))
+    headline = _headline(verdict, table, len(groups), results.entities)
     if (
         verdict != "stable"
         and (verdict != "continuum" or len(groups) == 1)
@@ -155,21 +155,21 @@ def _clusters(results: Results) -> Finding:
     )
 
 
-def _headline(verdict: str | None, table: pd.DataFrame, groups: int) -> str:
+def _headline(verdict: str | None, table: pd.DataFrame, groups: int, entities: str) -> str:
     number = f"{len(table):,}"
     if verdict == "no structure":
         return "The data show no cluster structure"
     if table["tiny"].sum() == len(table) - 1:
-        return "The entities form one cluster, but for a few outliers"
+        return f"The {entities} form one cluster, but for a few outliers"
     if verdict is None:
-        return f"The entities are split into {number} clusters"
+        return f"The {entities} are split into {number} clusters"
     if 0 < (firm := (table["stability"] >= STABLE_JACCARD).sum()) < len(table):
         return f"Only {firm} of the {number} clusters {'is' if firm == 1 else 'are'} reproducible"
     return {
-        "stable": f"The entities form {number} stable clusters",
+        "stable": f"The {entities} form {number} stable clusters",
         "unstable": f"The {number} clusters are not stable",
-        "untested": f"The entities are split into {number} untested clusters",
-        "continuum": f"The entities form {groups} separate groups, which are cut into {number} clusters"
+        "untested": f"The {entities} are split into {number} untested clusters",
+        "continuum": f"The {entities} form {groups} separate groups, which are cut into {number} clusters"
         if groups > 1
         else f"The {number} clusters look like slices of a continuum",
     }[verdict]

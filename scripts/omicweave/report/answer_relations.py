@@ -53,8 +53,8 @@ class _Contest(NamedTuple):
     clusters: int
     alone: float
     fused: float
-    shared: int | None
-    """The number of those entities, unless they are all that either has."""
+    shared: str | None
+    """How many those entities are, unless they are all that either has."""
 
     @property
     def verdict(self) -> str:
@@ -64,11 +64,7 @@ class _Contest(NamedTuple):
         return "did about as well" if abs(gain) < _REAL_GAIN else "helped" if gain > 0 else "did worse"
 
     def __str__(self) -> str:
-        shared = (
-            f" on {self.shared:,} shared entities, where the fusion has {score(self.fused)}"
-            if self.shared
-            else ""
-        )
+        shared = f" on {self.shared}, where the fusion has {score(self.fused)}" if self.shared else ""
         return (
             f"best single view, {quoted(self.view)}, reaches {score(self.alone)} with "
             f"{count(self.clusters, 'cluster')}{shared}, so fusing {self.verdict}"
@@ -90,7 +86,9 @@ def _hardest_contest(results: Results, labels: str, scores: pd.DataFrame) -> _Co
                 continue
             if not len(shared) == row["entities"] == scores.loc[results.lead, "entities"]:
                 own, lead = (adjusted_rand(shared[name], shared["labels"]) for name in ("alone", "fused"))
-                contest = contest._replace(alone=own, fused=lead, shared=len(shared))
+                contest = contest._replace(
+                    alone=own, fused=lead, shared=f"{len(shared):,} shared {results.entities}"
+                )
         contests.append(contest)
     return min(contests, key=lambda contest: contest.fused - contest.alone, default=None)
 

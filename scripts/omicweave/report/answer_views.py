@@ -35,7 +35,7 @@ _TESTED = {
     "one story": "find one story",
     "overlapping": "find overlapping stories, but no gap",
     "unrelated": "find no relation",
-    "undecided": "have too few entities",
+    "undecided": "have too little to go on",
 }
 
 
@@ -43,7 +43,7 @@ def findings(results: Results) -> Iterator[Finding]:
     """Yield what the comparison of the views found."""
     for route in results.routes[:1]:
         yield (_published_groups if results.is_published else _tested_groups)(results, route)
-        if len(cuts := results.best_cuts(route)):
+        if not results.is_subtyping and len(cuts := results.best_cuts(route)):
             yield unless_circular(results, "labels", _consensus(cuts, results.groups(route)), "trees")
 
 
@@ -84,13 +84,13 @@ def _members(groups: pd.Series) -> str:
     )
 
 
-def _firmness(stability: pd.Series) -> Iterator[str]:
+def _firmness(results: Results, stability: pd.Series) -> Iterator[str]:
     if stability.empty:
         return
     stable = stability.mean() >= STABLE_JACCARD
     yield (
-        f"The groups {'hold' if stable else 'change'} in subsamples of the entities "
-        f"(mean Jaccard index {score(stability.mean())})."
+        f"The groups {'hold' if stable else 'change'} in subsamples of the {results.entities} (mean Jaccard "
+        f"index {score(stability.mean())})."
     )
     if stable and len(loose := stability[stability < DISSOLVED_JACCARD]):
         yield f"Least sure of their group: {listed(loose.sort_values(kind='stable').index)}."
@@ -112,7 +112,10 @@ def _tested_groups(results: Results, route: str) -> Finding:
         advice = "No two agree more than chance allows, so a consensus of them means little."
         return Finding(f"The {views} are unrelated", [advice, *evidence], caution=True)
     if verdict == "undecided":
-        advice = "On so few entities, or splits, chance alone can make two look alike. Add more of them."
+        advice = (
+            f"On so few {results.entities}, or splits, chance alone can make two look alike. Add more of "
+            "them."
+        )
         return Finding(f"The {views} are too small to tell whether they agree", [advice, *evidence], True)
     subject = f"The {views}" if groups.all() else f"{(groups > 0).sum():,} of the {views}"
     if verdict == "overlapping":
@@ -130,7 +133,7 @@ def _tested_groups(results: Results, route: str) -> Finding:
             list(filter(None, [undivided, *evidence, _least_alike(results, route)])),
             caution=bool(is_weak),
         )
-    sentences = [_members(groups), *evidence, *_firmness(table["stability"][groups > 0].dropna())]
+    sentences = [_members(groups), *evidence, *_firmness(results, table["stability"][groups > 0].dropna())]
     sentences += filter(None, [_least_alike(results, route)])
     if len(differing := results.table(f"compare/{route}/group_differences.tsv")):
         sentences.insert(
@@ -180,7 +183,7 @@ def _published_groups(results: Results, route: str) -> Finding:
         cut = f"The tree of the views is always cut somewhere, here into {_partition(groups)}."
         sentences = [contrast, cut, chance_level(results, route)]
     else:
-        sentences = [_members(groups), *similarity, *(_firmness(stability) if clear else ())]
+        sentences = [_members(groups), *similarity, *(_firmness(results, stability) if clear else ())]
     if len(results.routes) > 1:
         kernel = results.groups("kernel")
         other = _partition(kernel) if len(kernel) <= 2 * _MOST_MEMBERS else count(kernel.nunique(), "group")
@@ -203,8 +206,8 @@ def chance_level(results: Results, route: str) -> str:
     beyond = (pairs["p_value"] < _SIGNIFICANT).sum()
     tally = f"{beyond:,} of the {len(pairs):,} pairs have p < {_SIGNIFICANT}"
     return (
-        f"Shuffling the entities gives {score(mean)} on average, and above {score(upper)} one time in "
-        f"twenty; {stated_p(pairs.iloc[0]) if len(pairs) == 1 else tally}."
+        f"Shuffling the {results.entities} gives {score(mean)} on average, and above {score(upper)} one "
+        f"time in twenty; {stated_p(pairs.iloc[0]) if len(pairs) == 1 else tally}."
     )
 
 
@@ -225,7 +228,8 @@ def _mean_similarity(results: Results, route: str) -> tuple[str, float]:
     values, together = similarity.to_numpy(), groups[:, None] == groups
     pairs, measure = ~np.eye(len(groups), dtype=bool) & np.isfinite(values), similarity_name(results, route)
     if not pairs.any():
-        return "They share too few entities, or show no pattern among them, for a similarity.", np.inf
+        why = f"They share too few {results.entities}, or show no pattern among them, for a similarity."
+        return why, np.inf
     if not (together & pairs).any() or not (pairs & ~together).any():
         mean = "mean " * (len(groups) > 2)
         return f"Their {mean}{measure} is {score(values[pairs].mean())}, where 1 is the same.", np.inf

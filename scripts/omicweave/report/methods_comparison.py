@@ -30,7 +30,9 @@ def comparison_sentences(results: Results) -> Iterator[str]:
         )
     groups = results.table(f"compare/{results.routes[0]}/view_groups.tsv")
     if len(groups) > 2 and "stability" in groups.dropna(axis=1):
-        yield "The groups' stability is their mean Jaccard index over subsamples of the entities."
+        yield (
+            f"The groups' stability is their mean Jaccard index over subsamples of the {results.entities}."
+        )
 
 
 def consensus_method(results: Results, route: str) -> str:
@@ -59,8 +61,9 @@ def _robust(results: Results) -> Iterator[str]:
     if "table" in kinds and options.get("scale") is not False:
         yield "For the comparison, columns were standardised unless they were axes or shared a unit."
     yield (
-        f"Each pair of views was compared on the entities that both hold, by {measure}. Permutation p-values "
-        "came from a Pearson type III distribution with the moments of all permutations."
+        f"Each pair of views was compared on the {results.entities} that both hold, by {measure}. "
+        "Permutation p-values came from a Pearson type III distribution with the moments of all "
+        "permutations."
     )
     if options["groups"] == "auto":
         yield (
@@ -76,15 +79,20 @@ def _robust(results: Results) -> Iterator[str]:
             f"majority splits, refined by nearest-neighbour interchanges on quartets{root}. Its support "
             "values are gene concordance factors, and its branch lengths are medians over the trees."
         )
-    else:
+    elif not results.is_subtyping:
         yield f"Consensus trees were built by {consensus_method(results, results.routes[0])}."
-    yield "Outliers were found by comparing each entity's distances, or neighbours, across the views."
+    yield (
+        f"Outliers were found by comparing the distances, or neighbours, of each {results.entity} across "
+        "the views."
+    )
 
 
 def _published(results: Results) -> Iterator[str]:
     options, kinds = results.settings["compare"], set(results.views["kind"])
     shared = results.compared
-    among = f" on the {shared:,} entities that they share" if shared < len(results.membership) else ""
+    among = (
+        f" on the {shared:,} {results.entities} that they share" if shared < len(results.membership) else ""
+    )
     distances = listed(text for kind, text in _DISTANCES.items() if kind in kinds)
     origin = f", from {distances}" if distances else ""
     yield f"Views were compared{among} following Hulot et al. (2021){origin}."
@@ -100,7 +108,7 @@ def _published(results: Results) -> Iterator[str]:
         yield (
             f"A multiple factor analysis (MFA) of {'standardised' if options.get('scale') else 'centred'} "
             f"columns placed the views{kept}, and Ward's tree of their coordinates was cut {cut}. The "
-            "consensus tree of a group is Ward's tree of the entities in that group's own MFA."
+            f"consensus tree of a group is Ward's tree of the {results.entities} in that group's own MFA."
         )
     if "kernel" in results.routes:
         yield (

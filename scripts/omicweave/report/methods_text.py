@@ -17,6 +17,7 @@ from omicweave.preprocess.transforms import TRANSFORMS
 from omicweave.report import answer_batches, answer_features, answer_outcomes, answer_validation
 from omicweave.report.answer_technical import methods_sentences
 from omicweave.report.methods_comparison import comparison_sentences
+from omicweave.report.nouns import capitalised
 from omicweave.report.record import overview, views_from
 from omicweave.report.results import Results
 from omicweave.report.wording import clipped, count, listed, method_name, numbers, quoted
@@ -83,9 +84,8 @@ def _readings(results: Results) -> Iterator[str]:
     """Yield what the readers made of the files, and the assay of each view."""
     if len(choices := results.table("prepared/details/choices.tsv", "view")):
         read = choices[~choices["value"].isin(_PLAIN)].query("chosen_by == 'file' and setting != 'assay'")
-        settings = (
-            (read["setting"] + " = " + read["value"].astype(str)).groupby("view", sort=False).agg(", ".join)
-        )
+        joints = np.where(read["setting"] == "entities", f"{results.entities} in ", read["setting"] + " = ")
+        settings = (joints + read["value"].astype(str)).groupby("view", sort=False).agg(", ".join)
         for chosen, views in _views_by(settings)[:_MOST_RECIPES]:
             yield f"The files of {views} were read with {chosen}."
     assays = _views_by(results.choices("assay"))
@@ -105,7 +105,7 @@ def _preparation(results: Results) -> Iterator[str]:
         if applied["step"].eq("drop_constant").any():
             yield "Constant features were removed."
         dropped = results.table("dropped.tsv")
-        yield from _changes(dropped[dropped["view"].isin(applied["view"])])
+        yield from _changes(results, dropped[dropped["view"].isin(applied["view"])])
     for _, views in _views_by(results.choices("scaling")):
         yield f"The features of {views} were centred, and never standardised."
     if (match := results.settings["match"]) != "exact":
@@ -123,14 +123,17 @@ def _recipes(applied: pd.DataFrame, entries: Mapping[str, Any]) -> Iterator[str]
         yield "The steps of the other views are listed in prepared/details/applied.tsv."
 
 
-def _changes(dropped: pd.DataFrame) -> Iterator[str]:
+def _changes(results: Results, dropped: pd.DataFrame) -> Iterator[str]:
     """Yield what the data themselves made necessary, from the tables' rows of ``dropped.tsv``."""
     for reason, rows in dropped.query("what == 'transform' and action == 'changed'").groupby("reason"):
         yield f"In {listed(map(quoted, rows['view'].unique()))}, {reason}."
     lost = dropped["what"].isin(["entity", "sample"]) & dropped["action"].isin(["dropped", ABSENT])
     if len(samples := dropped[lost]):
         numbers = samples.groupby(["view", "reason"]).size().items()
-        losses = (f"{count(number, 'sample')} of {quoted(view)} ({why})" for (view, why), number in numbers)
+        losses = (
+            f"{count(number, 'sample')} of {quoted(view)} ({results.worded(why)})"
+            for (view, why), number in numbers
+        )
         yield f"We left out {listed(losses)}."
     if dropped["action"].eq("filled").any():
         yield "Missing values were replaced by their feature's mean."
@@ -145,11 +148,11 @@ def _described(results: Results, method: str) -> str:
 def _fusion(results: Results) -> Iterator[str]:
     if not results.methods:
         return
-    yield f"Entities were clustered by {_described(results, results.lead)}."
+    yield f"{capitalised(results.entities)} were clustered by {_described(results, results.lead)}."
     summary = results.summary(results.lead)
     number, tried = f"The number of clusters, {summary['clusters']},", results.evidence.index
     if len(tried) == 1:
-        yield f"{number} was the only one that so few entities allow."
+        yield f"{number} was the only one that so few {results.entities} allow."
     elif len(tried):
         criterion = method_named(results.lead).criterion
         yield f"{number} had the highest {criterion} among {numbers(tried)}."
@@ -164,9 +167,9 @@ def _fusion(results: Results) -> Iterator[str]:
             "A solution counted as reproducible if its mean adjusted Rand index with the clusters of "
             f"{count(summary['subsamples'], 'subsample')} was at least 0.75, as was each cluster's mean "
             "Jaccard index. It was called stable if, in addition, every pair of neighbouring clusters was "
-            "parted by a significant density valley below a third of the lower peak, among entities left "
-            "out of the subsamples that gave the discriminant; and a continuum if not. The data were also "
-            "tested against one Gaussian cloud of the same covariance."
+            "parted by a significant density valley below a third of the lower peak, among "
+            f"{results.entities} left out of the subsamples that gave the discriminant; and a continuum if "
+            "not. The data were also tested against one Gaussian cloud of the same covariance."
         )
 
 

@@ -25,10 +25,10 @@ _MOST_NOTES = 40
 
 
 def overview(results: Results) -> str:
-    """Say what the views are: ``3 tables and 1 tree of 569 entities``."""
+    """Say what the views are: ``3 tables and 1 tree of 569 patients``."""
     kinds = results.views["kind"].value_counts(sort=False)
     views = listed(count(number, _KINDS.get(kind, kind)) for kind, number in kinds.items())
-    return f"{views} of {count(len(results.membership), 'entity')}"
+    return f"{views} of {count(len(results.membership), results.entity)}"
 
 
 def findings(results: Results) -> Iterator[Finding]:
@@ -42,11 +42,11 @@ def findings(results: Results) -> Iterator[Finding]:
     (others if results.is_published else users).extend(["the comparison of the views"] * bool(results.routes))
     sentences = [f"They are used by {listed(users)}."] if users else []
     if results.routes and not results.is_published:
-        sentences.append("Each pair of views is judged on the entities that both hold.")
+        sentences.append(f"Each pair of views is judged on the {results.entities} that both hold.")
     if others:
         shared = results.in_every_view
         sentences.append(f"They are left out of {listed(others)}, where only the other {shared:,} count.")
-    headline = f"{partial:,} of the {total:,} entities are missing from some view"
+    headline = f"{partial:,} of the {total:,} {results.entities} are missing from some view"
     yield Finding(headline, sentences, caution=2 * partial > total and bool(others or results.methods))
 
 
@@ -101,7 +101,7 @@ def notes(results: Results) -> list[tuple[str, str]]:
     for folder, stage in folders.items():
         for note in results.table(f"{folder}/notes.tsv")["note"]:
             stages.setdefault(clipped(note, 1200), []).append(stage)
-    return [(listed(where), note) for note, where in stages.items()][:_MOST_NOTES]
+    return [(listed(where), results.worded(note)) for note, where in stages.items()][:_MOST_NOTES]
 
 
 def settings_text(results: Results) -> str:

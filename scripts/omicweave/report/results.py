@@ -151,6 +151,16 @@ class Results:
         kind, *others = self.views["kind"].unique()
         return kind if kind in ("tree", "network") and not others else "view"
 
+    @property
+    def is_subtyping(self) -> bool:
+        """Whether the fusion's clusters are the study's one answer, with no consensus tree beside them.
+
+        Not so in a paper's study, nor for trees or networks without outcomes, whose consensus is the point.
+        """
+        if not self.methods or self.settings.get("paper_figures") or (self.routes and self.is_published):
+            return False
+        return self.view_noun == "view" or any(map(self.settings.get, ("survival", "clinical")))
+
     @cached_property
     def entity(self) -> str:
         """What to call one entity: the setting ``noun``, or what the data suggest, such as "patient"."""
@@ -237,8 +247,16 @@ class Results:
     @property
     def leading_number(self) -> int:
         """The number of clusters that names the lead method's leading solution."""
-        chosen = self.evidence.query("chosen").index if len(self.evidence) else self.by_clusters.index
-        return int(chosen[0])
+        return self.leading_number_of(self.lead)
+
+    def leading_number_of(self, method: str) -> int:
+        """The same for any method."""
+        if len(evidence := self.table(f"fusion/{method}/evidence.tsv", "clusters")):
+            return int(evidence.query("chosen").index[0])
+        judged = self.table(f"fusion/{method}/by_clusters.tsv", "clusters")
+        return int(
+            judged.index[0] if len(judged) else self.table(f"fusion/{method}/solutions.tsv").columns[1]
+        )
 
     @property
     def by_clusters(self) -> pd.DataFrame:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from omicweave.ledger import COUNTED
 from omicweave.report import answer_batches, answer_features, answer_outcomes, answer_validation
 from omicweave.report.answer_technical import CHECKS, CHECKS_NOTE, checks_shown
 from omicweave.report.answer_views import tree_name
@@ -11,7 +12,7 @@ from omicweave.report.results import Results
 from omicweave.report.table import MOST_ROWS, Table
 from omicweave.report.wording import clipped, listed, method_name, quoted
 
-_MOST_PAIRS = 500
+_MOST_PAIRS = 2000
 
 
 def tables(results: Results) -> list[Table]:
@@ -34,7 +35,7 @@ def _clusters(results: Results) -> Table:
         sizes["top_markers"] = named.groupby(top["cluster"]).agg(", ".join)
         sizes["top_markers"] = sizes["top_markers"].fillna("none of its own")
         note += "An arrow says whether a marker is higher or lower than in every other cluster. "
-    note += "Each entity's cluster:"
+    note += f"The cluster of each {results.entity}:"
     return Table("clusters", "The clusters one by one", note, "clusters.tsv", sizes.reset_index())
 
 
@@ -43,19 +44,20 @@ def _fusion(results: Results) -> Iterator[Table]:
     if len(judged := results.by_clusters) > 1:
         note = (
             "ARI is the agreement with the clusters of subsamples, PAC the share of ambiguous pairs of "
-            "entities, and gaps how many pairs of neighbouring clusters are parted. Each entity's clusters:"
+            f"{results.entities}, and gaps how many pairs of neighbouring clusters are parted. The "
+            f"clusters of each {results.entity}:"
         )
         judged = judged.assign(gaps=judged["gaps"].astype(str) + " of " + judged["pairs"].astype(str))
         name = f"fusion/{results.lead}/solutions.tsv"
         yield Table(
-            "clusters", "Every number of clusters", note, name, judged.drop(columns="pairs").reset_index()
+            "support", "Every number of clusters", note, name, judged.drop(columns="pairs").reset_index()
         )
     if len(pairs := results.gaps):
         note = "The valley is the density between the two, over the lower peak. A gap needs under a third."
         name = f"fusion/{results.lead}/gaps.tsv"
-        yield Table("clusters", "Neighbouring clusters", note, name, pairs.drop(columns="clusters"))
+        yield Table("support", "Neighbouring clusters", note, name, pairs.drop(columns="clusters"))
     if len(checks := results.of_lead(CHECKS)):
-        yield Table("clusters", "Technical checks", CHECKS_NOTE, CHECKS, checks_shown(checks))
+        yield Table("support", "Technical checks", CHECKS_NOTE, CHECKS, checks_shown(checks))
     if len(assigned := results.of_lead(name := "predictions.tsv")):
         note = "The least confident first. Novelty passes 1 for a sample unlike any that were fitted."
         assigned = assigned.drop(columns="method").sort_values("confidence", kind="stable")
@@ -71,7 +73,7 @@ def _fusion(results: Results) -> Iterator[Table]:
 
 def _comparison(results: Results, route: str) -> Iterator[Table]:
     groups, weights_file = results.table("view_groups.tsv"), "compare/kernel/weights.tsv"
-    note = "Stability is the mean Jaccard index of a view's group over subsamples of the entities."
+    note = f"Stability is the mean Jaccard index of a view's group over subsamples of the {results.entities}."
     note += " Group 0 holds the views that agree with nothing." * int(not groups["group"].all())
     groups = groups if results.is_published else groups.drop(columns="kernel_group", errors="ignore")
     if len(groups) > MOST_ROWS:
@@ -88,7 +90,7 @@ def _comparison(results: Results, route: str) -> Iterator[Table]:
         note = "Each view's weight in the combined kernel."
         yield Table("views", "Weights of the views", note, weights_file, groups[["view", "weight"]])
     yield from _agreement(results, route)
-    if len(cuts := results.best_cuts(route)):
+    if not results.is_subtyping and len(cuts := results.best_cuts(route)):
         best = cuts.sort_values("ari", ascending=False, kind="stable").groupby("labels").head(6)
         best = best.sort_values("labels", key=results.labels.columns.get_indexer, kind="stable")[
             ["labels", "tree", "clusters", "ari"]
@@ -128,14 +130,13 @@ def _agreement(results: Results, route: str) -> Iterator[Table]:
         )
     if len(edges := results.table(name := f"compare/{route}/particular_edges.tsv")):
         edges = edges.sort_values("strength", key=abs, ascending=False, kind="stable")
-        edges = (
-            edges.groupby("group")
-            .head(max(MOST_ROWS // edges["group"].nunique(), 1))
-            .sort_values("group", kind="stable")
-        )
+        is_first = edges.groupby("group").cumcount() < max(MOST_ROWS // edges["group"].nunique(), 1)
+        edges = pd.concat([edges[is_first].sort_values("group", kind="stable"), edges[~is_first]])
         note = "The strongest, with the share of networks that have them, in the group and at most elsewhere."
         yield Table("views", "Edges particular to a group", note, name, edges)
-    note = "A whole view scores 1 less its highest similarity; an entity, a multiple of the cut-off."
+    note = (
+        f"A whole view scores 1 less its highest similarity; one {results.entity}, a multiple of the cut-off."
+    )
     if results.groups(route).any():
         yield Table("views", "Outliers", note, name := f"compare/{route}/outliers.tsv", results.table(name))
 
@@ -148,12 +149,19 @@ def _dropped(results: Results) -> pd.DataFrame:
     few_views = rows["view"].nunique() <= MOST_ROWS / 2
     keys = ["view"] * few_views + ["what", "action", "reason"]
     columns = {
-        "count": ("item", "size"),
+        "count": ("number", "sum"),
         "examples": ("item", lambda items: listed(map(clipped, items.unique()[:3]))),
     }
     if not few_views:
         columns = {"views": ("view", "nunique")} | columns
-    return rows.groupby(keys, sort=False).agg(**columns).reset_index()
+    counted = rows["action"] == COUNTED
+    rows = rows.assign(
+        number=rows["item"].where(counted, "1").astype(int), item=rows["item"].mask(counted, "–")
+    )
+    summed = rows.groupby(keys, sort=False).agg(**columns).reset_index()
+    return summed.assign(
+        what=summed["what"].replace("entity", results.entity), reason=summed["reason"].map(results.worded)
+    )
 
 
 def _data(results: Results) -> Iterator[Table]:
@@ -166,6 +174,6 @@ def _data(results: Results) -> Iterator[Table]:
         yield Table("data", "Groups of samples", "Each group that is used gives one view.", name, groups)
     facts = results.table(name := "data/facts.tsv").map(lambda fact: str(fact).removesuffix(".0"))
     yield Table("data", "The source", "What was found in the downloaded files.", name, facts)
-    note = "Every item is listed in"
+    note = "Every item, but for those that are only counted, is listed in"
     yield Table("data", "What was dropped or changed", note, "dropped.tsv", _dropped(results))
     yield Table("record", "Input files", "", "prepared/inputs.tsv", results.table("prepared/inputs.tsv"))

@@ -22,42 +22,63 @@ from omicweave.report import (
     record,
 )
 from omicweave.report.methods_text import methods_paragraph
+from omicweave.report.packing import PAGE_BYTES, plotly
 from omicweave.report.page import SECTIONS, picture, pictures, render
 from omicweave.report.results import Results
 from omicweave.report.tables import tables
-from omicweave.report.wording import Finding
+from omicweave.report.wording import Finding, listed
+
+_PERSONAL = {"Labels": "labels", "Survival": "survival", "Clinical": "clinical values"}
 
 
-def _answer(results: Results) -> list[Finding]:
-    topics = (
-        *(answer_clusters, answer_batches, answer_relations, answer_views, answer_agreement),
-        *(answer_features, answer_validation, answer_technical, record),
-    )
-    findings = [finding for topic in topics for finding in topic.findings(results)]
-    return answer_technical.with_checks(results, findings)
+def _answer(results: Results) -> tuple[list[Finding], dict[str, list[Finding]]]:
+    """The findings that open the page, and those that a subtype study leaves to a section of theirs."""
+    topics = (answer_clusters, answer_relations, answer_features, answer_validation, answer_batches)
+    first = [finding for topic in topics for finding in topic.findings(results)]
+    asides: dict[str, list[Finding]] = {}
+    for section, own in {
+        "views": (answer_views, answer_agreement),
+        "data": (answer_technical, record),
+    }.items():
+        for finding in (finding for topic in own for finding in topic.findings(results)):
+            is_aside = results.is_subtyping and not finding.caution
+            (asides.setdefault(section, []) if is_aside else first).append(finding)
+    return answer_technical.with_checks(results, first), asides
 
 
 def write_report(study_folder: Path, settings: Mapping[str, Any], page: Path, saved_settings: Path) -> None:
     """Write one self-contained HTML page from a study's tables and its ``figures/``, and the settings."""
+    from omicweave.report.explorer import explorers  # loads Matplotlib, which the index does not need
+
     write_text(json.dumps(settings, indent=2, ensure_ascii=False), saved_settings)
     results = Results(study_folder, settings)
-    figures, shown = pictures(results.folder / "figures"), tables(results)
-    used = {figure.section for figure in figures} | {table.section for table in shown}
-    html = render(
-        "study.html",
-        title=results.title,
-        entity=results.entity,
-        overview=record.overview(results),
-        findings=_answer(results),
-        sections={name: title for name, title in SECTIONS.items() if name in used},
-        figures=figures,
-        tables=shown,
-        nothing_dropped=results.table("dropped.tsv").empty,
-        notes=record.notes(results),
-        methods=methods_paragraph(results),
-        settings=record.settings_text(results),
-        versions=record.versions(results),
-    )
+    figures, shown, maps = pictures(results.folder / "figures"), tables(results), explorers(results)
+    findings, asides = _answer(results)
+    used = {*(figure.section for figure in figures), *(table.section for table in shown), *asides}
+    groups = {group for own in maps for group, _ in own.variables}
+    content = {
+        "title": results.title,
+        "entity": results.entity,
+        "overview": record.overview(results),
+        "findings": findings,
+        "asides": asides,
+        "personal": groups & {"Survival", "Clinical"}
+        and listed(text for group, text in _PERSONAL.items() if group in groups),
+        "sections": {name: title for name, title in SECTIONS.items() if name in used},
+        "figures": figures,
+        "tables": shown,
+        "library": plotly() if maps else None,
+        "nothing_dropped": results.table("dropped.tsv").empty,
+        "notes": record.notes(results),
+        "methods": methods_paragraph(results),
+        "settings": record.settings_text(results),
+        "versions": record.versions(results),
+    }
+    html = render("study.html", explorers=maps, **content)
+    if (excess := len(html.encode()) - PAGE_BYTES) > 0:
+        for own in reversed(maps):
+            excess -= own.shed(excess)
+        html = render("study.html", explorers=maps, **content)
     write_text(html, page)
 
 
@@ -65,7 +86,11 @@ def _card(folder: Path) -> dict[str, Any]:
     card: dict[str, Any] = {"name": folder.name, "title": folder.name, "findings": [], "figures": []}
     try:
         results = Results(folder)
-        card |= {"title": results.title, "overview": record.overview(results), "findings": _answer(results)}
+        card |= {
+            "title": results.title,
+            "overview": record.overview(results),
+            "findings": _answer(results)[0],
+        }
         return card | {"figures": pictures(folder / "figures", most=1)}
     except (InputError, FileNotFoundError):  # an earlier study that the user has thinned out
         return card | {"overview": "Some of its files have been removed"}

@@ -29,12 +29,17 @@ def cluster_key(results: Results, method: str) -> Key:
     return Key.found(results.clusters(method), "Cluster")
 
 
+def on_a_plane(embedding: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
+    """Return the rows of an embedding that the map shows, and their places."""
+    shown = embedding.iloc[evenly(len(embedding), MOST_NODES)]
+    return shown, flattened(shown.to_numpy(dtype=float))
+
+
 @study_figure("clusters", "Map of the clusters")
 def cluster_map(results: Results) -> Captioned:
     """The entities on a plane, by cluster and by label."""
     embedding, lead = results.table(f"fusion/{results.lead}/embedding.tsv", "id"), method_name(results.lead)
-    shown = embedding.iloc[evenly(len(embedding), MOST_NODES)]
-    points = flattened(shown.to_numpy(dtype=float))
+    shown, points = on_a_plane(embedding)
     labels = label_keys(results)[:3]
     keys = [cluster_key(results, results.lead), *labels]
     titles = [f"Clusters by {lead}", *(key.title for key in labels)]
@@ -44,14 +49,16 @@ def cluster_map(results: Results) -> Captioned:
     for ax, key in zip(cells, keys, strict=True):
         sample_map(ax, points, list(shown.index), key, numbered=ax is cells[0])
     caption = (
-        f"Each point is an entity. The space in which {lead} found the clusters is flattened so that near "
-        "entities stay near; the directions mean nothing. Gaps between colours show distinct clusters, "
-        "though a plane cannot show every gap that the space has."
+        f"Each point is one {results.entity}. The space in which {lead} found the clusters is flattened so "
+        f"that near {results.entities} stay near; the directions mean nothing. Gaps between colours show "
+        "distinct clusters, though a plane cannot show every gap that the space has."
     )
     if labels:
         caption += " The same points are coloured by the given labels beside them."
     if len(shown) < (total := len(embedding)):
-        caption += f" {len(shown):,} of the {total:,} entities are drawn, evenly spread over their IDs."
+        caption += (
+            f" {len(shown):,} of the {total:,} {results.entities} are drawn, evenly spread over their IDs."
+        )
     return figure, caption
 
 
@@ -71,14 +78,18 @@ def clusters_and_labels(results: Results) -> Captioned:
     width = WIDTH if len(titles) > 1 else np.clip(150 + 30 * clusters.nunique(), 260, WIDTH)
     figure, cells = panels(titles, 2 if clusters.nunique() <= 8 else 1, height, lettered=False, width=width)
     for ax, name in zip(cells, labels, strict=True):
-        harmonic_table(ax, clusters, labels[name])
-    caption = HARMONIC_MEAN
+        harmonic_table(ax, clusters, labels[name], counted=True)
+    caption = (
+        f"Each cell counts the {results.entities} of a cluster that have a label. Its shade is the harmonic "
+        "mean of purity (the share of the cluster that has the label) and efficiency (the share of the "
+        "label that lies in the cluster), which is 1 when the two are the same set."
+    )
     if (results.labels.nunique() > MOST_CLASSES).any():
         caption += f" At most the {MOST_CLASSES} largest classes are shown."
     return figure, caption
 
 
-@study_figure("clusters", "The views behind the clusters")
+@study_figure("features", "The views behind the clusters")
 def cluster_views(results: Results) -> Captioned:
     """How strongly each view sets each cluster apart, and the views' weights if the method has any."""
     weights = results.table(f"fusion/{results.lead}/view_weights.tsv", "view").get("weight")

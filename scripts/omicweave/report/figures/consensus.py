@@ -55,7 +55,7 @@ def groups_left_out(results: Results, route: str, most: int | None = None) -> st
     return f" Of the {groups} groups the {most} largest are drawn." if groups > most else ""
 
 
-def _own_clusters(results: Results, route: str, consensus: str) -> Key:
+def own_clusters(results: Results, route: str, consensus: str) -> Key:
     """Return the colours of the clusters that were cut from a consensus tree."""
     return Key.found(results.table(f"compare/{route}/consensus_clusters.tsv", "id")[consensus], "Cluster")
 
@@ -63,7 +63,7 @@ def _own_clusters(results: Results, route: str, consensus: str) -> Key:
 def consensus_tree(ax: Axes, results: Results, route: str, consensus: str, bars: Sequence[Key]) -> None:
     """Draw a consensus tree, with its own clusters on the branches and ``bars`` below."""
     tree = results.tree(f"compare/{route}/consensus/{consensus}.nwk")
-    dendrogram(ax, tree.linkage, tree.labels, groups=_own_clusters(results, route, consensus), bars=bars)
+    dendrogram(ax, tree.linkage, tree.labels, groups=own_clusters(results, route, consensus), bars=bars)
 
 
 @study_figure("views", "Consensus trees")
@@ -76,7 +76,7 @@ def consensus_trees(results: Results, route: str) -> Captioned:
     for ax, consensus in zip(cells, titles, strict=True):
         consensus_tree(ax, results, route, consensus, bars)
     caption = (
-        f"Each tree joins the entities as a set of views sees them together "
+        f"Each tree joins the {results.entities} as a set of views sees them together "
         f"({consensus_method(results, route)}). The colours of the branches are that tree's own clusters, "
         "and do not carry over between panels."
     )
@@ -124,7 +124,7 @@ def consensus_networks(results: Results, route: str, titles: Mapping[str, str]) 
             key = Key.given(results.labels[own.loc[own["ari"].idxmax(), "labels"]])
             legend(ax, [key], shapes=has_shapes(len(support)))
         else:
-            key = _own_clusters(results, route, consensus)
+            key = own_clusters(results, route, consensus)
         network(ax, support.to_numpy(), list(support.index), key)
     labelling = "the labelling that the consensus agrees with most"
     colours = labelling if len(scores) else "the consensus tree's clusters"
@@ -149,11 +149,11 @@ def has_entity_map(results: Results) -> bool:
     return has_axes and "axis_2" in results.table("compare/mfa/individual_coordinates.tsv")
 
 
-@study_figure("views", "Entities on the axes of the MFA")
+@study_figure("views", "Map on the axes of the MFA")
 def entity_map(results: Results) -> Captioned:
     """The entities on the first four MFA axes, once for each labelling."""
     pairs = axis_pairs(results, results.table("compare/mfa/individual_coordinates.tsv", "id"), (1, 3))
-    keys = label_keys(results) or [_own_clusters(results, "mfa", "all")]
+    keys = label_keys(results) or [own_clusters(results, "mfa", "all")]
     maps, titled = [(pair, key) for pair in pairs for key in keys], len(keys) > 1
     titles, columns = [key.title if titled else "" for _, key in maps], max(len(keys), 2)
     height = 440 / columns + 12 * titled
@@ -162,8 +162,8 @@ def entity_map(results: Results) -> Captioned:
         point_map(ax, pair, key)
     colours = "the given labels" if len(results.labels.columns) else "the clusters of the consensus tree"
     return figure, (
-        "Each point is an entity, placed by the MFA of all views; entities close together are alike in the "
-        f"views that carry these axes. Colours are {colours}."
+        f"Each point is one {results.entity}, placed by the MFA of all views; {results.entities} close "
+        f"together are alike in the views that carry these axes. Colours are {colours}."
     )
 
 

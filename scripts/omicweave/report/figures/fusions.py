@@ -100,9 +100,10 @@ def similarity_matrices(results: Results, *, by_label: bool = False) -> Captione
         unit = method_named(method).similarity_unit
         adjacency_matrix(ax, matrix.to_numpy()[np.ix_(order, order)], list(matrix.index[order]), unit, bars)
     return figure, (
-        f"Each row and column is an entity, sorted by {'label, then by cluster' if by_label else 'cluster'}; "
-        "a darker cell is a stronger link in the fused graph. Well separated classes are dark blocks on the "
-        "diagonal with little outside them. The darkest shade is the 99th percentile of the links."
+        f"Each row and column is one {results.entity}, sorted by "
+        f"{'label, then by cluster' if by_label else 'cluster'}; a darker cell is a stronger link in the "
+        "fused graph. Well separated classes are dark blocks on the diagonal with little outside them. The "
+        "darkest shade is the 99th percentile of the links."
     )
 
 
@@ -131,7 +132,7 @@ def training(results: Results, method: str) -> Captioned:
     caption = (
         "(A) Each term of the loss over the epochs, view by view; curves that have levelled off mean that "
         "training has converged. (B) Each view's centroid graph E: two centroids are linked when they are "
-        "the two nearest to some entities, the more thickly the more entities."
+        f"the two nearest to some {results.entities}, the more thickly the more {results.entities}."
     )
     if len(shown) < len(views):
         caption += f" The first {len(shown)} of {len(views):,} views are drawn."

@@ -79,10 +79,12 @@ def _of_views(results: Results) -> Iterator[StudyFigure]:
             yield consensus.consensus_networks(results, route, titles)
         if results.are_phylogenies:
             yield replace(phylogenies.consensus_phylogeny(results, route), name="consensus_trees")
-        else:
+        elif not results.is_subtyping:
             yield consensus.consensus_trees(results, route)
         if results.groups(route).any() and any(map(len, results.outliers(route))):
             yield outliers.outliers(results, route)
+        if results.is_subtyping:
+            return
         if consensus.has_entity_map(results):
             yield consensus.entity_map(results)
         if len(results.table(f"compare/{route}/ari_over_cuts.tsv")):

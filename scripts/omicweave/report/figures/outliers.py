@@ -11,6 +11,7 @@ from omicweave.plot.sheet import WIDTH, heading, sheet
 from omicweave.plot.style import ACCENT, OTHER, SMALL
 from omicweave.plot.text import widest
 from omicweave.report.figures.figure import Captioned, study_figure
+from omicweave.report.nouns import capitalised
 from omicweave.report.results import Results
 
 _MOST_BARS, _MOST_ROWS, _MOST_COLUMNS = 25, 40, 36
@@ -55,12 +56,16 @@ def outliers(results: Results, route: str) -> Captioned:
             "faintly so. Grey ones, for comparison, are the least typical of the rest."
         )
     if len(pairs):
-        heading(cells[-1], "Entities out of place in one view", letter := next(letters))
+        heading(
+            cells[-1], f"{capitalised(results.entities)} out of place in one view", letter := next(letters)
+        )
         top = np.clip(np.ceil(pairs["score"].max()), 2, 4)
         table_heatmap(cells[-1], table, Scale("Score, in cut-offs", 0, top), write_zeros=False)
         sentences.append(
-            f"({letter}) " * bool(letter) + "A shaded cell is an entity (column) that this view (row) puts "
-            "where the other views of its group do not. The score is a multiple of the cut-off."
+            f"({letter}) "
+            * bool(letter)
+            + f"A shaded cell means that the view (row) puts the {results.entity} "
+            "(column) far from where the other views of its group do. The score is a multiple of the cut-off."
         )
         if (shown := np.count_nonzero(table)) < len(pairs):
             sentences.append(f"Of {len(pairs):,} such pairs {shown:,} are drawn; outliers.tsv lists all.")

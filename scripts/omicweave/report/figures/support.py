@@ -16,6 +16,7 @@ from omicweave.plot.style import ACCENT, INK, MUTED, SMALL
 from omicweave.plot.text import write
 from omicweave.report.figures.clusters import cluster_key
 from omicweave.report.figures.figure import Captioned, panels, study_figure
+from omicweave.report.nouns import capitalised
 from omicweave.report.results import Results
 from omicweave.report.wording import DISSOLVED_JACCARD, STABLE_JACCARD, score, stated_p
 
@@ -24,7 +25,7 @@ _MOST_IN_MATRIX = 400
 _SCORES = {"ari": "Adjusted Rand index", "pac": "Ambiguous pairs (PAC)", "silhouette": "Mean silhouette"}
 
 
-@study_figure("clusters", "How firm the clusters are")
+@study_figure("support", "Stability and silhouettes")
 def cluster_support(results: Results) -> Captioned:
     """The stability of each cluster and entity, and the entities' silhouettes."""
     key, entities = (
@@ -32,23 +33,23 @@ def cluster_support(results: Results) -> Captioned:
         results.table(f"fusion/{results.lead}/labels.tsv", "id"),
     )
     clusters = results.table(f"fusion/{results.lead}/clusters.tsv", "cluster")["stability"]
-    titles = ["Stability of each cluster", "Stability of each entity", "Silhouettes"]
+    titles = ["Stability of each cluster", f"Stability of each {results.entity}", "Silhouettes"]
     figure, cells = panels(titles, 3, np.clip(44 + NAME_PITCH * len(clusters), 150, 300))
     colours = [key.colours[cluster - 1] for cluster in clusters.index]
     named_bars(cells[0], clusters, Scale("Mean Jaccard index", 0, 1), colours=colours)
-    skyline(cells[1], entities["stability"], key, "Entities, by cluster", Scale("Share of subsamples", 0, 1))
-    widths = entities["silhouette"]
-    skyline(cells[2], widths, key, "Entities, by cluster", Scale.around("Silhouette", [0, *widths], 0.03))
+    widths, along = entities["silhouette"], f"{capitalised(results.entities)}, by cluster"
+    skyline(cells[1], entities["stability"], key, along, Scale("Share of subsamples", 0, 1))
+    skyline(cells[2], widths, key, along, Scale.around("Silhouette", [0, *widths], 0.03))
     return figure, (
-        "(A) How well each cluster comes back when subsamples of the entities are clustered anew: above "
-        f"{STABLE_JACCARD} it holds, and below {DISSOLVED_JACCARD} it dissolves. (B) The share of subsamples "
-        "in which each entity stays in its cluster; a notch marks entities on a border. (C) Below 0, an "
-        "entity is nearer to another cluster than to its own. Variation that all clusters share keeps "
-        "silhouettes low."
+        f"(A) How well each cluster comes back when subsamples of the {results.entities} are clustered "
+        f"anew: above {STABLE_JACCARD} it holds, and below {DISSOLVED_JACCARD} it dissolves. (B) The share "
+        f"of subsamples in which each {results.entity} stays in its cluster; a notch marks "
+        f"{results.entities} on a border. (C) Below 0, the {results.entity} is nearer to another cluster "
+        "than to its own. Variation that all clusters share keeps silhouettes low."
     )
 
 
-@study_figure("clusters", "Gaps between the clusters")
+@study_figure("support", "Gaps between the clusters")
 def cluster_gaps(results: Results) -> Captioned:
     """For each pair of neighbouring clusters, where left-out entities fall between the two."""
     key, pairs = cluster_key(results, results.lead), results.gaps.dropna(subset="p_value")
@@ -67,9 +68,10 @@ def cluster_gaps(results: Results) -> Captioned:
         label = f"From cluster {pair.first} to cluster {pair.second}"
         stacked_histogram(ax, placed.get_group((pair.first, pair.second)), key, label)
     caption = (
-        "Entities along the line from one cluster's centre (0) to its neighbour's (1). Each line comes from "
-        "subsamples that left the entity out, so the clustering cannot have made the shape. Two humps with "
-        "little between them are a gap; one hump, or a plateau, is a gradient that the border cuts through."
+        f"{capitalised(results.entities)} along the line from one cluster's centre (0) to its neighbour's "
+        f"(1). Each line comes from subsamples that left the {results.entity} out, so the clustering cannot "
+        "have made the shape. Two humps with little between them are a gap; one hump, or a plateau, is a "
+        "gradient that the border cuts through."
     )
     if len(shown) < len(pairs):
         caption += f" Of the {len(pairs)} pairs, the {len(shown)} least parted are drawn."
@@ -83,7 +85,7 @@ def _solutions(results: Results) -> pd.DataFrame:
     return table.iloc[:, np.sort(nearest[:_MOST_SOLUTIONS])]
 
 
-@study_figure("clusters", "Every number of clusters")
+@study_figure("support", "Every number of clusters")
 def cluster_numbers(results: Results) -> Captioned:
     """How the clusters split as their number grows, and the scores of each number."""
     solutions, judged, lead = _solutions(results), results.by_clusters, results.leading_number
@@ -114,23 +116,24 @@ def cluster_numbers(results: Results) -> Captioned:
         heading(cell, title, letter)
         evidence(cell, values, lead, label)
     caption = (
-        "(A) Each column is one solution, and the bands follow the entities in the colours of the leading "
-        "one. Real subtypes split off cleanly; crossing bands show arbitrary borders. (B) The score by "
-        "which the leading number (dashed) was chosen; a flat curve means that other numbers would do as "
-        "well."
+        f"(A) Each column is one solution, and the bands follow the {results.entities} in the colours of "
+        "the leading one. Real subtypes split off cleanly; crossing bands show arbitrary borders. (B) The "
+        "score by which the leading number (dashed) was chosen; a flat curve means that other numbers "
+        "would do as well."
     )
     if results.evidence["score"].eq(0).any():
         caption += " A score of 0 marks a number that yields to a solution whose clusters are clearly apart."
     if len(judged):
         caption += (
-            " (C) Agreement with the clusters of subsamples, best high. (D) The share of pairs of entities "
-            "that subsamples sometimes join and sometimes part, best low. (E) The mean silhouette, best "
-            "high. A gradient can score well on C, D and E; only the verdict in A tests for gaps."
+            " (C) Agreement with the clusters of subsamples, best high. (D) The share of pairs of "
+            f"{results.entities} that subsamples sometimes join and sometimes part, best low. (E) The mean "
+            "silhouette, best high. A gradient can score well on C, D and E; only the verdict in A tests "
+            "for gaps."
         )
     return figure, caption
 
 
-@study_figure("clusters", "Consensus matrices")
+@study_figure("support", "Consensus matrices")
 def consensus_matrices(results: Results) -> Captioned:
     """For each number of clusters, how often subsamples put two entities together."""
     from scipy.cluster.hierarchy import leaves_list
@@ -149,10 +152,10 @@ def consensus_matrices(results: Results) -> Captioned:
             order = order[np.argsort(labels[ids[order]].to_numpy(), kind="stable")]
             share_matrix(ax, shares[np.ix_(order, order)], ids[order], "Together", [Key.found(labels, "")])
     caption = (
-        "The share of subsamples in which two entities fall in one cluster, sorted by the solution in the "
-        "strip. Clean blocks on white are reproducible clusters. PAC is the share of pairs between 0.1 and "
-        "0.9."
+        f"The share of subsamples in which two {results.entities} fall in one cluster, sorted by the "
+        "solution in the strip. Clean blocks on white are reproducible clusters. PAC is the share of pairs "
+        "between 0.1 and 0.9."
     )
     if len(ids) < len(solutions):
-        caption += f" {len(ids):,} of the {len(solutions):,} entities are drawn."
+        caption += f" {len(ids):,} of the {len(solutions):,} {results.entities} are drawn."
     return figure, caption

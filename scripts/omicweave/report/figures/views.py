@@ -16,6 +16,7 @@ from omicweave.plot.sheet import WIDTH, box, heading, reserve, sheet, split
 from omicweave.plot.text import widest
 from omicweave.report.answer_views import chance_level, similarity_name
 from omicweave.report.figures.figure import Captioned, study_figure
+from omicweave.report.nouns import capitalised
 from omicweave.report.results import Results
 
 MOST_NAMED_VIEWS = 60
@@ -23,8 +24,8 @@ _MEANINGS = {
     "robinson_foulds": "The share of their splits that two trees have in common, on the taxa that both "
     "hold: for resolved trees, 1 less the normalised Robinson-Foulds distance.",
     "path": "The correlation between two trees' numbers of branches from taxon to taxon.",
-    "adjusted_rv": "The similarity of two views is 1 when they put the same entities close, and 0 by chance.",
-    "mfa": "The RV coefficient of two views is 1 when they place the entities alike.",
+    "adjusted_rv": "The similarity of two views is 1 when they put the same {} close, and 0 by chance.",
+    "mfa": "The RV coefficient of two views is 1 when they place the {} alike.",
 }
 
 
@@ -57,6 +58,16 @@ def axis_pairs(results: Results, coordinates: pd.DataFrame, firsts: Iterable[int
     titles = {f"axis_{axis}": f"Axis {axis} ({share:.1f}%)" for axis, share in percent.items()}
     pairs = ([f"axis_{first}", f"axis_{first + 1}"] for first in firsts)
     return [coordinates[pair].rename(columns=titles) for pair in pairs if pair[1] in coordinates]
+
+
+def view_points(results: Results, route: str) -> pd.DataFrame:
+    """Return the views' first two principal coordinates, titled with their variance."""
+    axes = {
+        f"axis_{axis}": f"Axis {axis} ({results.comparison.get(f'axis_{axis}_percent', 0):.0f}%)"
+        for axis in (1, 2)
+    }
+    points = results.table(f"compare/{route}/view_map.tsv", "view")
+    return points.reindex(columns=list(axes), fill_value=0).rename(columns=axes)
 
 
 def _on_their_number(results: Results) -> str:
@@ -101,24 +112,14 @@ def view_groups(results: Results, last_axis: int = 2) -> Captioned:
 @study_figure("views", "Groups of views")
 def view_map(results: Results, route: str) -> Captioned:
     """The tree of the views beside their map, both from their similarities."""
-    points, key, noun = (
-        results.table(f"compare/{route}/view_map.tsv", "view"),
-        group_key(results, route),
-        results.view_noun,
-    )
+    points, key, noun = view_points(results, route), group_key(results, route), results.view_noun
     left = _name_room(results) + 150
     row = (tree_height(results, 270), (left, WIDTH - left))
     figure, (tree, right) = keyed_sheet([key], row, shapes=has_shapes(len(points)))
     view_tree(tree, results, route)
     heading(right, f"Map of the {noun}s", "B")
     reserve(right, bottom=max(box(right)[3] - 320, 0))
-    axes = {
-        f"axis_{axis}": f"Axis {axis} ({results.comparison.get(f'axis_{axis}_percent', 0):.0f}%)"
-        for axis in (1, 2)
-    }
-    point_map(
-        right, points.reindex(columns=list(axes), fill_value=0).rename(columns=axes), key, name_outliers=True
-    )
+    point_map(right, points, key, name_outliers=True)
     return figure, (
         f"(A) Average linkage on the {similarity_name(results, route)}, with each group kept together. (B) "
         f"Principal coordinates of the same: {noun}s that tell the same story lie close. Two axes can hide a "
@@ -151,8 +152,9 @@ def view_similarity(results: Results, route: str) -> Captioned:
     side = np.clip(50 + _name_room(results) + 20 * len(results.views), 200, 250 if has_overlap else 500)
     row = (side + 10 + 16 * has_overlap, [1] * (1 + has_overlap))
     figure, (ax, *beside) = keyed_sheet([key], row, width=WIDTH if has_overlap else side + 12)
+    meaning = _MEANINGS[results.comparison.get("measure", route)].format(results.entities)
     caption = (
-        f"{_MEANINGS[results.comparison.get('measure', route)]} {chance_level(results, route)} Views are "
+        f"{meaning} {chance_level(results, route)} Views are "
         f"in the order of their tree, so a group is a dark block.{_on_their_number(results)}"
     )
     if results.similarity(route).isna().any(axis=None):
@@ -193,12 +195,15 @@ def membership(results: Results) -> Captioned:
     present = results.membership.T
     sizes = present.sum(axis=1)
     caption = (
-        "Each row is a view and each column an entity, dark where the view has it. Entities are sorted by "
-        "the views that they are in, so each step marks a set that one more view lacks."
+        f"Each row is a view and each column one {results.entity}, dark where the view has it. "
+        f"{capitalised(results.entities)} are sorted by the views that they are in, so each step marks a "
+        "set that one more view lacks."
     )
     if len(present) > MOST_NAMED_VIEWS:
         present = present.loc[sizes[sizes < present.shape[1]].nsmallest(MOST_NAMED_VIEWS).index]
-        caption += f" Of the {len(sizes):,} views, only those that lack the most entities are drawn."
+        caption += (
+            f" Of the {len(sizes):,} views, only those that lack the most {results.entities} are drawn."
+        )
     figure, (ax,) = sheet((26 + max(NAME_PITCH * len(present), min(16 * len(present), 180)), [1]))
     presence(ax, present)
     return figure, caption
