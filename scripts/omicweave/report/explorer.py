@@ -26,6 +26,7 @@ from omicweave.report.wording import clipped, count, listed, method_name, score
 
 Json = dict[str, Any]
 
+_MARKERS = "evaluation/marker_values.tsv"
 _MOST_OF_A_GROUP = 200
 _ID_LETTERS = 2_000_000  # for all IDs together
 _DIGITS = 4
@@ -57,6 +58,11 @@ class Explorer:
     def nouns(self) -> str:
         """What to call the points."""
         return plural(self.noun)
+
+    @property
+    def size(self) -> int:
+        """The bytes that it adds to the page."""
+        return len(self.points) + sum(len(variable) for _, variable in self.variables)
 
     def shed(self, excess: int) -> int:
         """Leave out the last variables until so many bytes are saved, and return how many are."""
@@ -134,8 +140,12 @@ def _layout(
 
 
 def _drawn(results: Results) -> pd.Index:
+    """Everyone; or, of too many, those whose markers are known and an even spread of the rest."""
     everyone = results.membership.index
-    return everyone[evenly(len(everyone), MOST_POINTS)]
+    is_drawn = everyone.isin(results.table(_MARKERS).columns[3:])
+    rest = np.flatnonzero(~is_drawn)
+    is_drawn[rest[evenly(len(rest), MOST_POINTS - is_drawn.sum())]] = True
+    return everyone[is_drawn]
 
 
 def _of_clusters(results: Results) -> Explorer:
@@ -228,6 +238,9 @@ def _known(results: Results) -> dict[str, Iterable[pd.Series]]:
     name = "prepared/clinical.npz"
     clinical = pd.DataFrame(load_views(results.path(name))["clinical"] if results.has(name) else {})
     factors = load_factors(results.folder / "prepared/technical.npz")
+    markers = results.table(_MARKERS) if results.methods else pd.DataFrame()
+    marked = len(markers.columns[3:])
+    among = f", for {count(marked, results.entity)}" * (marked < len(results.membership))
     return {
         "Labels": (column for _, column in results.labels.items()),
         "Survival": _survival(results),
@@ -237,7 +250,7 @@ def _known(results: Results) -> dict[str, Iterable[pd.Series]]:
             for (kind, view, _), values in factors.items()
             if kind != "batch"  # which is a clinical variable
         ),
-        "Markers": _markers(results),
+        f"Markers{among}": _markers(results, markers),
     }
 
 
@@ -248,9 +261,9 @@ def _survival(results: Results) -> Iterator[pd.Series]:
         yield table["event"].map({0: "censored", 1: "event"}).rename("Survival: status")
 
 
-def _markers(results: Results) -> Iterator[pd.Series]:
+def _markers(results: Results, table: pd.DataFrame) -> Iterator[pd.Series]:
     """The markers as their heat map shows them."""
-    if not results.methods or (table := results.table("evaluation/marker_values.tsv")).empty:
+    if table.empty:
         return
     own_units = results.choices("colours").index
     values = table.iloc[:, 3:].astype(float)

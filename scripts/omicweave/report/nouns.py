@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable
 
-_IRREGULAR = {
-    **{"taxon": "taxa", "genus": "genera", "phylum": "phyla", "bacterium": "bacteria", "fungus": "fungi"},
-    **{"mouse": "mice", "person": "people", "child": "children", "woman": "women", "man": "men"},
-    **{"locus": "loci", "nucleus": "nuclei", "matrix": "matrices", "vertex": "vertices", "serum": "sera"},
-    **{"leaf": "leaves", "calf": "calves", "larva": "larvae", "metastasis": "metastases"},
-    **{"virus": "viruses", "fetus": "fetuses", "foetus": "foetuses", "niche": "niches"},
-    **{same: same for same in ("species", "series", "fish", "zebrafish", "sheep", "cattle", "offspring")},
-}
+_PAIRS = """
+    taxon/taxa genus/genera phylum/phyla bacterium/bacteria fungus/fungi mouse/mice person/people
+    child/children woman/women man/men locus/loci nucleus/nuclei matrix/matrices vertex/vertices serum/sera
+    leaf/leaves calf/calves larva/larvae metastasis/metastases virus/viruses fetus/fetuses foetus/foetuses
+    niche/niches species/species series/series fish/fish zebrafish/zebrafish sheep/sheep offspring/offspring
+"""
+_IRREGULAR = dict(pair.split("/") for pair in _PAIRS.split())
 _SINGULARS = {several: one for one, several in _IRREGULAR.items()}
 # The library quotes the names in its notes as Python does; an apostrophe within a word opens no quote.
 _QUOTED = r"""(?<!\w)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|“[^”]*”"""

@@ -15,9 +15,9 @@ from PIL import Image
 
 from omicweave.errors import InputError
 
-# In bytes of the page. The plotting library takes 2 MB, and the explorer's values have what is left.
+# In bytes of the page, of which the plotting library takes 2 MB. Images and maps share most of the rest.
 PAGE_BYTES = 9_800_000
-_IMAGES_BYTES = 3_200_000
+_SHARED_BYTES, _LEAST_FOR_IMAGES = 7_000_000, 3_000_000
 _ROWS_BYTES = 50_000
 _LEVEL = 4  # of deflate; the highest takes three times as long to save 4%
 
@@ -46,9 +46,9 @@ def packed_rows(rows: Sequence[Sequence[str]]) -> str:
     return text
 
 
-def packed_images(paths: Sequence[Path]) -> list[str]:
-    """Return PNG files as data URLs. If together they pass their share, the largest give way."""
-    room, sources = _IMAGES_BYTES, {}
+def packed_images(paths: Sequence[Path], taken: int = 0) -> list[str]:
+    """Return PNG files as data URLs. The largest give way, if the maps have `taken` the room for them."""
+    room, sources = max(_SHARED_BYTES - taken, _LEAST_FOR_IMAGES), {}
     for place, path in enumerate(sorted(paths, key=lambda path: path.stat().st_size)):
         sources[path] = _image_within(path, room // (len(paths) - place))
         room -= len(sources[path])

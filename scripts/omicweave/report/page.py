@@ -45,10 +45,10 @@ def picture(folder: Path, name: str, section: str, title: str, caption: str, sou
     return Picture(name, section, title, caption, source or packed_images([path])[0], width, height)
 
 
-def pictures(folder: Path, most: int | None = None) -> list[Picture]:
-    """Read the figures that a folder's ``captions.tsv`` lists."""
+def pictures(folder: Path, most: int | None = None, taken: int = 0) -> list[Picture]:
+    """Read the figures that a folder's ``captions.tsv`` lists, for a page that has `taken` bytes of maps."""
     captions = read_table(folder / "captions.tsv", text=True).iloc[:most]
-    captions["source"] = packed_images([folder / f"{name}.png" for name in captions["figure"]])
+    captions["source"] = packed_images([folder / f"{name}.png" for name in captions["figure"]], taken)
     return [picture(folder, *row) for row in captions.itertuples(index=False)]
 
 

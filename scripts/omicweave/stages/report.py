@@ -21,6 +21,7 @@ from omicweave.report import (
     answer_views,
     record,
 )
+from omicweave.report.explorer import explorers
 from omicweave.report.methods_text import methods_paragraph
 from omicweave.report.packing import PAGE_BYTES, plotly
 from omicweave.report.page import SECTIONS, picture, pictures, render
@@ -48,11 +49,10 @@ def _answer(results: Results) -> tuple[list[Finding], dict[str, list[Finding]]]:
 
 def write_report(study_folder: Path, settings: Mapping[str, Any], page: Path, saved_settings: Path) -> None:
     """Write one self-contained HTML page from a study's tables and its ``figures/``, and the settings."""
-    from omicweave.report.explorer import explorers  # loads Matplotlib, which the index does not need
-
     write_text(json.dumps(settings, indent=2, ensure_ascii=False), saved_settings)
     results = Results(study_folder, settings)
-    figures, shown, maps = pictures(results.folder / "figures"), tables(results), explorers(results)
+    shown, maps = tables(results), explorers(results)
+    figures = pictures(results.folder / "figures", taken=sum(own.size for own in maps))
     findings, asides = _answer(results)
     used = {*(figure.section for figure in figures), *(table.section for table in shown), *asides}
     groups = {group for own in maps for group, _ in own.variables}

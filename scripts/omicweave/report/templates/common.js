@@ -7,7 +7,7 @@ async function inflated(holder) {
 }
 
 const unpacked = async (holder) => JSON.parse(await inflated(holder));
-const written = (number) => number.toLocaleString("en", { maximumSignificantDigits: 15 }).replace("-", "−");
+const written = (count) => count.toLocaleString("en");
 const canInflate = "DecompressionStream" in window;
 
 function element(tag, properties, ...children) {

@@ -3,6 +3,7 @@
 // the legend and the values at a point are the page's own.
 
 const SHAPES = ["circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-left"];
+const MARKS = "●■▲◆▼✚◀";
 const PLOT = {
   responsive: true, displaylogo: false, displayModeBar: true, showTips: false,
   modeBarButtons: [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "autoScale2d"]],
@@ -15,9 +16,11 @@ function plotly() {
   return (library ??= inflated(document.getElementById("plotly")).then(run));
 }
 
+const plain = (number) => String(number).replaceAll("-", "−");
+
 function valueOf(variable, point) {
   const value = variable.values[point];
-  return value === null ? "–" : variable.levels ? variable.levels[value] : written(value);
+  return value === null ? "–" : variable.levels ? variable.levels[value] : plain(value);
 }
 
 const entryOf = (variable, point) => variable.entries[variable.values[point]] ?? -1;
@@ -41,6 +44,7 @@ async function explore(holder) {
   const scramble = (point) => (point * 0.6180339887) % 1;
   const order = ids.map((_, point) => point).sort((a, b) => scramble(a) - scramble(b));
   const size = Math.min(Math.max(150 / Math.sqrt(ids.length), 3.5), 11);
+  const shapeOf = (entry) => (shapes && entry > 0 ? entry % SHAPES.length : 0);
   let layout, solution, variables = [], variable, picked = null, pinned = null;
 
   function offer(select, names, chosen) {
@@ -74,7 +78,8 @@ async function explore(holder) {
   function chooseColour() {
     [variable, picked] = [variables[colour.value], null];
     const placed = order.filter((point) => layout.x[point] !== null);
-    const swatch = (background) => { const made = element("span", { className: "swatch" }); made.style.background = background; return made; };
+    const swatch = (entry, shade) =>
+      element("span", { className: "swatch", ariaHidden: true, style: `color: ${shade}` }, MARKS[shapeOf(entry)]);
     if (variable.levels) {
       const counts = new Map();
       for (const point of placed) counts.set(entryOf(variable, point), (counts.get(entryOf(variable, point)) ?? 0) + 1);
@@ -86,16 +91,16 @@ async function explore(holder) {
           draw();
         };
         const tally = element("span", { className: "tally" }, ` (${written(counts.get(entry))})`);
-        return element("button", { type: "button", ariaPressed: false, onclick }, swatch(shade), name, tally);
+        return element("button", { type: "button", ariaPressed: false, onclick }, swatch(entry, shade), name, tally);
       });
       part("legend").replaceChildren(...buttons);
     } else {
-      const { low, high, below, above } = limits(variable), ramp = swatch(`linear-gradient(to right, ${variable.ramp})`);
+      const { low, high, below, above } = limits(variable);
+      const ramp = element("span", { className: "ramp", style: `background: linear-gradient(to right, ${variable.ramp})` });
       const gaps = placed.filter((point) => variable.values[point] === null).length;
-      ramp.classList.add("ramp");
       part("legend").replaceChildren(
-        element("span", {}, (below ? "≤ " : "") + written(low), " ", ramp, (above ? "≥ " : "") + written(high)),
-        gaps ? element("span", {}, swatch(unknown), `not on this page or not known (${written(gaps)})`) : "",
+        element("span", {}, (below ? "≤ " : "") + plain(low), ramp, (above ? "≥ " : "") + plain(high)),
+        gaps ? element("span", {}, swatch(-1, unknown), `none (${written(gaps)})`) : "",
       );
     }
     describe(pinned);
@@ -115,7 +120,7 @@ async function explore(holder) {
     const front = placed.filter(stands), back = trace(placed.filter((point) => !stands(point)), { color: unknown });
     if (variable.levels) {
       const color = front.map((point) => variable.key[entry(point)]?.[1] ?? "#555");
-      const symbol = shapes ? front.map((point) => SHAPES[Math.max(entry(point), 0) % SHAPES.length]) : "circle";
+      const symbol = shapes ? front.map((point) => SHAPES[shapeOf(entry(point))]) : "circle";
       return [back, trace(front, { color, symbol })];
     }
     const { low, high } = limits(variable), { ramp, values } = variable;

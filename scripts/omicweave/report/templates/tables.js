@@ -29,9 +29,9 @@ async function enliven(holder) {
   let column = null, direction = 0, whole = false;
 
   function show() {
-    const plain = (text) => text.toLowerCase().replaceAll("−", "-");
-    const words = plain(search?.value ?? "").split(/\s+/).filter(Boolean);
-    let found = rows.filter((row) => words.every((word) => plain(row.join(" ")).includes(word)));
+    const folded = (text) => text.toLowerCase().replaceAll("−", "-");
+    const words = folded(search?.value ?? "").split(/\s+/).filter(Boolean);
+    let found = rows.filter((row) => words.every((word) => folded(row.join(" ")).includes(word)));
     if (direction) found = sorted(found, column, direction);
     const shown = whole ? found : found.slice(0, first);
     const cell = (text, place) => element("td", { className: heads[place].className || (text.length > 24 ? "long" : "") }, text);
