@@ -10,6 +10,7 @@ import pandas as pd
 from matplotlib.colors import to_hex
 
 from omicweave.cluster.confounding import factor_name
+from omicweave.io.annotations import numbered
 from omicweave.io.archive import load_views
 from omicweave.io.factors import load_factors
 from omicweave.plot.key import Key
@@ -255,10 +256,11 @@ def _known(results: Results) -> dict[str, Iterable[pd.Series]]:
 
 
 def _survival(results: Results) -> Iterator[pd.Series]:
-    if results.settings.get("survival"):
-        table = results.table("prepared/survival.tsv", "id")
-        yield table["time"].rename("Survival: time")
-        yield table["event"].map({0: "censored", 1: "event"}).rename("Survival: status")
+    end_points = results.table("prepared/end_points.tsv").fillna("").astype(str)
+    for number, (name, unit) in enumerate(end_points.itertuples(index=False), 1):
+        table = results.table(f"prepared/{numbered('survival', number)}.tsv", "id")
+        yield table["time"].rename(f"{capitalised(name)}: {unit or 'time'}")
+        yield table["event"].map({0: "censored", 1: "event"}).rename(f"{capitalised(name)}: status")
 
 
 def _markers(results: Results, table: pd.DataFrame) -> Iterator[pd.Series]:

@@ -1,7 +1,7 @@
 """What a reader needs in order to trust or repeat a study: its data, caveats, settings and versions."""
 
 import platform
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from importlib.metadata import version
 from pathlib import Path
@@ -12,6 +12,7 @@ import yaml
 import omicweave
 from omicweave.fusion.registry import SINGLE_VIEWS, method_named
 from omicweave.io.annotation_files import BESIDE_VALUES
+from omicweave.io.annotations import annotation_settings
 from omicweave.io.files import format_of
 from omicweave.preprocess.defaults import input_notes
 from omicweave.report.results import Results
@@ -60,9 +61,12 @@ def _checksums(results: Results, pattern: str) -> set[str]:
 
 def views_from(results: Results, role: str) -> list[str]:
     """Return the views that are the whole of the labels, clinical or survival file, or of a copy of it."""
-    setting = results.settings.get(role)
-    options: dict[str, Any] = setting if isinstance(setting, dict) else {"path": setting}
-    if (path := options["path"]) is None or format_of(Path(path)) in ("h5ad", "h5mu"):
+    files = annotation_settings(results.settings, role)
+    return list(dict.fromkeys(view for options in files for view in _views_of(results, options)))
+
+
+def _views_of(results: Results, options: Mapping[str, Any]) -> list[str]:
+    if format_of(Path(path := options["path"])) in ("h5ad", "h5mu"):
         return []  # AnnData keeps its annotations apart from its values
     own, formats, dropped = _checksums(results, path), results.choices("format"), results.table("dropped.tsv")
 

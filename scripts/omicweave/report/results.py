@@ -23,8 +23,13 @@ _ASKED_BY = {
     "source": ("data/facts.tsv",),
     "labels": ("prepared/labels.tsv", "compare/*/ari_over_cuts.tsv"),
     "methods": ("clusters.tsv", "ari.tsv", "methods.tsv"),
-    "survival": ("evaluation/log_rank.tsv", "evaluation/survival_*.tsv", "evaluation/cox*.tsv"),
-    "clinical": ("evaluation/clinical.tsv", "evaluation/table_1.tsv", "prepared/clinical.npz"),
+    "survival": (
+        "prepared/end_points.tsv",
+        "evaluation/log_rank.tsv",
+        "evaluation/survival_*.tsv",
+        "evaluation/cox*.tsv",
+    ),
+    "clinical": ("evaluation/clinical.tsv", "evaluation/table_1*.tsv", "prepared/clinical.npz"),
     "gene_sets": ("evaluation/pathways*.tsv",),
     "validate": ("validation/*",),
     "predict": ("predictions.tsv",),
@@ -35,13 +40,13 @@ _OPTIONAL = (
     *("prepared/details/steps.tsv", "prepared/details/groups.tsv", "prepared/details/gene_variances.tsv"),
     *("prepared/details/applied.tsv", "prepared/details/choices.tsv", "evaluation/survival_medians.tsv"),
     *("evaluation/technical.tsv", "evaluation/cox*.tsv", "evaluation/survival_pairs.tsv", "validation/*"),
-    *("evaluation/table_1.tsv", "evaluation/features.tsv", "evaluation/loadings.tsv", "corrected/*"),
+    *("evaluation/table_1*.tsv", "evaluation/features.tsv", "evaluation/loadings.tsv", "corrected/*"),
     *("evaluation/mutation*.tsv", "evaluation/heat_map*.tsv", "prepared/details/batch*.tsv"),
     *("compare/*/consensus/all.tsv", "compare/*/consensus/group_*.tsv", "compare/*/edge_rates.tsv"),
     *("compare/*/other_scaling.tsv", "fusion/*/evidence.tsv", "fusion/*/view_weights.tsv"),
     *("compare/*/pairs.tsv", "compare/*/outliers.tsv", "compare/*/particular_edges.tsv"),
     *("fusion/*/similarity.npz", "fusion/*/loss.tsv", "fusion/*/layers.tsv"),
-    *("fusion/*/by_clusters.tsv", "fusion/*/gaps.tsv"),
+    *("fusion/*/by_clusters.tsv", "fusion/*/gaps.tsv", "prepared/end_points.tsv"),
 )
 _SINGLE_CELL_FORMATS = {"h5ad", "h5mu", "10x", "10x_h5"}
 _FEWEST_CELLS = 1000  # bulk cohorts come as AnnData too, and a cell is also a sample

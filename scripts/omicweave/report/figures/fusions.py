@@ -41,7 +41,7 @@ def score_columns(results: Results) -> dict[str, tuple[str, str, str]]:
 
 
 @study_figure("methods", "Methods and single views side by side")
-def side_by_side(results: Results) -> Captioned:
+def methods(results: Results) -> Captioned:
     """Every fusion and single view on each score."""
     table, scores = results.table("methods.tsv", "method"), score_columns(results)
     height = 44 + min(14 * len(table), max(10 * len(table), 200))

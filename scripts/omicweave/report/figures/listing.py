@@ -54,7 +54,7 @@ def _of_fusion(results: Results) -> Iterator[StudyFigure]:
     for topic in (features, outcomes, validation):
         yield from topic.figures(results)
     if len(results.methods) + len(results.views) > 2 and fusions.score_columns(results):
-        yield replace(fusions.side_by_side(results), name="methods")
+        yield fusions.methods(results)
     if results.methods_with("similarity.npz"):
         yield fusions.similarity_matrices(results)
     for method in results.methods_with("loss.tsv"):

@@ -66,7 +66,9 @@ def cluster_gaps(results: Results) -> Captioned:
     figure, cells = panels(titles, columns, 110, [key], lettered=False, width=max(WIDTH * columns / 3, 260))
     for ax, pair in zip(cells, shown.itertuples(), strict=True):
         label = f"From cluster {pair.first} to cluster {pair.second}"
-        stacked_histogram(ax, placed.get_group((pair.first, pair.second)), key, label)
+        stacked_histogram(
+            ax, placed.get_group((pair.first, pair.second)), key, label, capitalised(results.entities)
+        )
     caption = (
         f"{capitalised(results.entities)} along the line from one cluster's centre (0) to its neighbour's "
         f"(1). Each line comes from subsamples that left the {results.entity} out, so the clustering cannot "
