@@ -1,7 +1,7 @@
 """What a reader needs in order to trust or repeat a study: its data, caveats, settings and versions."""
 
 import platform
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from importlib.metadata import version
 from pathlib import Path
@@ -12,6 +12,7 @@ import yaml
 import omicweave
 from omicweave.fusion.registry import SINGLE_VIEWS, method_named
 from omicweave.io.annotation_files import BESIDE_VALUES
+from omicweave.io.annotations import annotation_settings
 from omicweave.io.files import format_of
 from omicweave.preprocess.defaults import input_notes
 from omicweave.report.results import Results
@@ -25,10 +26,10 @@ _MOST_NOTES = 40
 
 
 def overview(results: Results) -> str:
-    """Say what the views are: ``3 tables and 1 tree of 569 entities``."""
+    """Say what the views are: ``3 tables and 1 tree of 569 patients``."""
     kinds = results.views["kind"].value_counts(sort=False)
     views = listed(count(number, _KINDS.get(kind, kind)) for kind, number in kinds.items())
-    return f"{views} of {count(len(results.membership), 'entity')}"
+    return f"{views} of {count(len(results.membership), results.entity)}"
 
 
 def findings(results: Results) -> Iterator[Finding]:
@@ -42,11 +43,11 @@ def findings(results: Results) -> Iterator[Finding]:
     (others if results.is_published else users).extend(["the comparison of the views"] * bool(results.routes))
     sentences = [f"They are used by {listed(users)}."] if users else []
     if results.routes and not results.is_published:
-        sentences.append("Each pair of views is judged on the entities that both hold.")
+        sentences.append(f"Each pair of views is judged on the {results.entities} that both hold.")
     if others:
         shared = results.in_every_view
         sentences.append(f"They are left out of {listed(others)}, where only the other {shared:,} count.")
-    headline = f"{partial:,} of the {total:,} entities are missing from some view"
+    headline = f"{partial:,} of the {total:,} {results.entities} are missing from some view"
     yield Finding(headline, sentences, caution=2 * partial > total and bool(others or results.methods))
 
 
@@ -60,9 +61,12 @@ def _checksums(results: Results, pattern: str) -> set[str]:
 
 def views_from(results: Results, role: str) -> list[str]:
     """Return the views that are the whole of the labels, clinical or survival file, or of a copy of it."""
-    setting = results.settings.get(role)
-    options: dict[str, Any] = setting if isinstance(setting, dict) else {"path": setting}
-    if (path := options["path"]) is None or format_of(Path(path)) in ("h5ad", "h5mu"):
+    files = annotation_settings(results.settings, role)
+    return list(dict.fromkeys(view for options in files for view in _views_of(results, options)))
+
+
+def _views_of(results: Results, options: Mapping[str, Any]) -> list[str]:
+    if format_of(Path(path := options["path"])) in ("h5ad", "h5mu"):
         return []  # AnnData keeps its annotations apart from its values
     own, formats, dropped = _checksums(results, path), results.choices("format"), results.table("dropped.tsv")
 
@@ -101,7 +105,7 @@ def notes(results: Results) -> list[tuple[str, str]]:
     for folder, stage in folders.items():
         for note in results.table(f"{folder}/notes.tsv")["note"]:
             stages.setdefault(clipped(note, 1200), []).append(stage)
-    return [(listed(where), note) for note, where in stages.items()][:_MOST_NOTES]
+    return [(listed(where), results.worded(note)) for note, where in stages.items()][:_MOST_NOTES]
 
 
 def settings_text(results: Results) -> str:

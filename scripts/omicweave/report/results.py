@@ -23,8 +23,13 @@ _ASKED_BY = {
     "source": ("data/facts.tsv",),
     "labels": ("prepared/labels.tsv", "compare/*/ari_over_cuts.tsv"),
     "methods": ("clusters.tsv", "ari.tsv", "methods.tsv"),
-    "survival": ("evaluation/log_rank.tsv", "evaluation/survival_*.tsv", "evaluation/cox*.tsv"),
-    "clinical": ("evaluation/clinical.tsv", "evaluation/table_1.tsv", "prepared/clinical.npz"),
+    "survival": (
+        "prepared/end_points.tsv",
+        "evaluation/log_rank.tsv",
+        "evaluation/survival_*.tsv",
+        "evaluation/cox*.tsv",
+    ),
+    "clinical": ("evaluation/clinical.tsv", "evaluation/table_1*.tsv", "prepared/clinical.npz"),
     "gene_sets": ("evaluation/pathways*.tsv",),
     "validate": ("validation/*",),
     "predict": ("predictions.tsv",),
@@ -35,13 +40,13 @@ _OPTIONAL = (
     *("prepared/details/steps.tsv", "prepared/details/groups.tsv", "prepared/details/gene_variances.tsv"),
     *("prepared/details/applied.tsv", "prepared/details/choices.tsv", "evaluation/survival_medians.tsv"),
     *("evaluation/technical.tsv", "evaluation/cox*.tsv", "evaluation/survival_pairs.tsv", "validation/*"),
-    *("evaluation/table_1.tsv", "evaluation/features.tsv", "evaluation/loadings.tsv", "corrected/*"),
+    *("evaluation/table_1*.tsv", "evaluation/features.tsv", "evaluation/loadings.tsv", "corrected/*"),
     *("evaluation/mutation*.tsv", "evaluation/heat_map*.tsv", "prepared/details/batch*.tsv"),
     *("compare/*/consensus/all.tsv", "compare/*/consensus/group_*.tsv", "compare/*/edge_rates.tsv"),
     *("compare/*/other_scaling.tsv", "fusion/*/evidence.tsv", "fusion/*/view_weights.tsv"),
     *("compare/*/pairs.tsv", "compare/*/outliers.tsv", "compare/*/particular_edges.tsv"),
     *("fusion/*/similarity.npz", "fusion/*/loss.tsv", "fusion/*/layers.tsv"),
-    *("fusion/*/by_clusters.tsv", "fusion/*/gaps.tsv"),
+    *("fusion/*/by_clusters.tsv", "fusion/*/gaps.tsv", "prepared/end_points.tsv"),
 )
 _SINGLE_CELL_FORMATS = {"h5ad", "h5mu", "10x", "10x_h5"}
 _FEWEST_CELLS = 1000  # bulk cohorts come as AnnData too, and a cell is also a sample
@@ -151,6 +156,16 @@ class Results:
         kind, *others = self.views["kind"].unique()
         return kind if kind in ("tree", "network") and not others else "view"
 
+    @property
+    def is_subtyping(self) -> bool:
+        """Whether the fusion's clusters are the study's one answer, with no consensus tree beside them.
+
+        Not so in a paper's study, nor for trees or networks without outcomes, whose consensus is the point.
+        """
+        if not self.methods or self.settings.get("paper_figures") or (self.routes and self.is_published):
+            return False
+        return self.view_noun == "view" or any(map(self.settings.get, ("survival", "clinical")))
+
     @cached_property
     def entity(self) -> str:
         """What to call one entity: the setting ``noun``, or what the data suggest, such as "patient"."""
@@ -237,8 +252,16 @@ class Results:
     @property
     def leading_number(self) -> int:
         """The number of clusters that names the lead method's leading solution."""
-        chosen = self.evidence.query("chosen").index if len(self.evidence) else self.by_clusters.index
-        return int(chosen[0])
+        return self.leading_number_of(self.lead)
+
+    def leading_number_of(self, method: str) -> int:
+        """The same for any method."""
+        if len(evidence := self.table(f"fusion/{method}/evidence.tsv", "clusters")):
+            return int(evidence.query("chosen").index[0])
+        judged = self.table(f"fusion/{method}/by_clusters.tsv", "clusters")
+        return int(
+            judged.index[0] if len(judged) else self.table(f"fusion/{method}/solutions.tsv").columns[1]
+        )
 
     @property
     def by_clusters(self) -> pd.DataFrame:
