@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from omicweave.evaluate.survival import pairwise_log_rank as pairwise_log_rank
     from omicweave.evaluate.table_one import table_one as table_one
     from omicweave.evaluate.technical import technical_checks as technical_checks
+    from omicweave.evaluate.validation.api import Validation as Validation
+    from omicweave.evaluate.validation.api import validate as validate
     from omicweave.fusion.api import fuse as fuse
     from omicweave.fusion.fit import Fit as Fit
     from omicweave.fusion.fit import load_fit as load_fit
@@ -49,6 +51,7 @@ _NAMES = {
     "evaluate.survival": ["pairwise_log_rank"],
     "evaluate.table_one": ["table_one"],
     "evaluate.technical": ["technical_checks"],
+    "evaluate.validation.api": ["Validation", "validate"],
     "fusion.api": ["fuse"],
     "fusion.fit": ["Fit", "load_fit"],
     "fusion.result": ["Fusion"],

@@ -30,7 +30,9 @@ _HEADINGS |= {"marker_p_value": "Marker p"}
 
 def cohorts(results: Results) -> list[str]:
     """The names of those that were validated."""
-    return [name for name in results.settings.get("validate", ()) if results.has(f"validation/{name}/views.tsv")]
+    return [
+        name for name in results.settings.get("validate", ()) if results.has(f"validation/{name}/views.tsv")
+    ]
 
 
 def reappearance(results: Results, cohort: str) -> pd.DataFrame:
@@ -82,7 +84,10 @@ def _reappearing(results: Results, name: str) -> Finding:
     if len(unused := views["view"][~views["used"]]):
         sentences.append(f"The clusters owe nothing to {listed(map(quoted, unused))}, so that was not used.")
     if len(scores := results.table(f"{folder}/ari.tsv")[:MOST_LABELLINGS]):
-        agreeing = (f"{agreement(row.ari)} with {quoted(row.labels)} (ARI {score(row.ari)})" for row in scores.itertuples())
+        agreeing = (
+            f"{agreement(row.ari)} with {quoted(row.labels)} (ARI {score(row.ari)})"
+            for row in scores.itertuples()
+        )
         sentences.append(f"The assignments agree {listed(agreeing)}.")
     if repeated := samples["in_study"].sum():
         headline += ", but this is no independent validation"
@@ -130,7 +135,9 @@ def tables(results: Results) -> Iterator[Table]:
         for table in answer_outcomes.tables(results, folder):
             table.section, table.title = "validation", f"{name}: {table.title}"
             yield table
-        yield Table("record", f"Input files of {name}", "", file := f"{folder}/inputs.tsv", results.table(file))
+        yield Table(
+            "record", f"Input files of {name}", "", file := f"{folder}/inputs.tsv", results.table(file)
+        )
 
 
 def methods_sentences(results: Results) -> Iterator[str]:
@@ -145,7 +152,8 @@ def methods_sentences(results: Results) -> Iterator[str]:
         entries = (view if isinstance(view, dict) else {} for view in cohort["views"].values())
         own = ((cohort | entry).get("remove", ()) for entry in entries)
         removed = listed(map(quoted, dict.fromkeys(column for columns in own for column in columns)))
-        yield f"In the validation cohort {quoted(name)}, {treated}{f', and corrected for {removed}' * bool(removed)}."
+        correction = f"; the cohort was corrected for {removed}" * bool(removed)
+        yield f"In the validation cohort {quoted(name)}, {treated}{correction}."
     if cohorts(results):
         yield (
             "Features were matched by name and standardised within each validation cohort, allowing for its "

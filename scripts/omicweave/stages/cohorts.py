@@ -51,7 +51,9 @@ def read_cohort(cohort: Settings, recipes: Recipes, ledger: Ledger) -> dict[str,
                 "study chose. Remove that."
             )
         reading = {key: given[key] for key in OPTION_NAMES if key in given}
-        own = read_views(entry, given["path"], ledger=ledger, known_features=features, keep_sparse=True, **reading)
+        own = read_views(
+            entry, given["path"], ledger=ledger, known_features=features, keep_sparse=True, **reading
+        )
         views, entries = views | own, entries | dict.fromkeys(own, given)
     checked = {name: checked_recipe(name, view, recipes) for name, view in views.items()}
     tables = {}

@@ -111,11 +111,15 @@ def validate_tables(fit: Fit, tables: Mapping[str, pd.DataFrame], study_ids: Ite
     views = {
         name: Transfer.of(tables[name], axes, recipe, model.means[:, model.columns[name]], model.shares)
         for name, axes in fit.axes.items()
-        if name in tables and name in model.columns and isinstance(axes, TableAxes) and (recipe := fit.recipe(name))
+        if name in tables
+        and name in model.columns
+        and isinstance(axes, TableAxes)
+        and (recipe := fit.recipe(name))
     }
     if not views:
         raise InputError(
-            f"The clusters owe nothing to {some(tables)}, whose weight is 0. Give any of {some(model.columns, 10)}."
+            f"The clusters owe nothing to {some(tables)}, whose weight is 0. "
+            f"Give any of {some(model.columns, 10)}."
         )
     ids = all_entities({name: tables[name] for name in views})
     mixes = Mixes(model, views, ids)
@@ -127,7 +131,9 @@ def validate_tables(fit: Fit, tables: Mapping[str, pd.DataFrame], study_ids: Ite
     codes = np.searchsorted(model.clusters, labels)
 
     clusters = _marker_tests(fit, model, views, ids, mix)
-    without = [next((rival for rival in found if not rival.shares[code]), best) for code in range(len(clusters))]
+    without = [
+        next((rival for rival in found if not rival.shares[code]), best) for code in range(len(clusters))
+    ]
     level = _LEVEL_IF_FAINT if best.gain < _FAINT else LEVEL
     is_mixed = best.p_value(alone) < level and _has_markers(clusters).any()
     sizes = np.bincount(codes, minlength=len(clusters)) * is_mixed
@@ -172,8 +178,10 @@ def _assign(fit: Fit, model: Model, views: Mapping[str, Transfer], ids: pd.Index
     return fit.classifier.assign(fit.space, fit.space.projections(scores), scores.present)[0]
 
 
-def _marker_tests(fit: Fit, model: Model, views: Mapping[str, Transfer], ids: pd.Index, mix: Mix) -> pd.DataFrame:
-    """Assign by half of the features, see in the other half whether the members show their markers, and swap.
+def _marker_tests(
+    fit: Fit, model: Model, views: Mapping[str, Transfer], ids: pd.Index, mix: Mix
+) -> pd.DataFrame:
+    """Assign by half of the features, look for the members' markers in the other half, and swap.
 
     In the features that assigned them, even samples of pure noise would resemble their cluster.
     """
@@ -182,7 +190,11 @@ def _marker_tests(fit: Fit, model: Model, views: Mapping[str, Transfer], ids: pd
     results = np.full((2, len(model.clusters), 2), np.nan)
     for half, result in enumerate(results):
         used, held = (
-            {name: view.of_features(own) for name, view in views.items() if (own := halves[name] == side).any()}
+            {
+                name: view.of_features(own)
+                for name, view in views.items()
+                if (own := halves[name] == side).any()
+            }
             for side in (half, 1 - half)
         )
         if used and held:

@@ -60,7 +60,11 @@ class Mixes:
         axes = np.concatenate([model.columns[name] for name in views])
         self._means, self._within = model.means[:, axes], model.within[np.ix_(axes, axes)]
         self._noise = block_diag(*(view.noise for view in self._views))
-        scores = Scores([view.scores for view in self._views], [ids.get_indexer(view.ids) for view in self._views], len(ids))
+        scores = Scores(
+            [view.scores for view in self._views],
+            [ids.get_indexer(view.ids) for view in self._views],
+            len(ids),
+        )
         joined = scores.side_by_side(np.zeros(len(views)))
         means, within = self._expected(model.shares)
         self._groups = []
@@ -112,9 +116,16 @@ class Mixes:
     def _whitened(self, shares: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, float]]:
         means, within = self._expected(shares)
         for group in self._groups:
-            variances, turn = np.linalg.eigh(group.directions.T @ within[np.ix_(group.axes, group.axes)] @ group.directions)
+            variances, turn = np.linalg.eigh(
+                group.directions.T @ within[np.ix_(group.axes, group.axes)] @ group.directions
+            )
             turn /= np.sqrt(variances)
-            yield group.rows, group.points @ turn, means[:, group.axes] @ group.directions @ turn, np.log(variances).sum() / 2
+            yield (
+                group.rows,
+                group.points @ turn,
+                means[:, group.axes] @ group.directions @ turn,
+                np.log(variances).sum() / 2,
+            )
 
 
 def _total(mix: Mix) -> float:

@@ -57,7 +57,13 @@ def checked_recipe(name: str, view: View, recipes: Mapping[str, Recipe | None]) 
     return recipe
 
 
-def shared_table(table: Table, recipe: Recipe, options: Mapping[str, Any], ledger: Ledger, remove: pd.DataFrame | None = None) -> pd.DataFrame:
+def shared_table(
+    table: Table,
+    recipe: Recipe,
+    options: Mapping[str, Any],
+    ledger: Ledger,
+    remove: pd.DataFrame | None = None,
+) -> pd.DataFrame:
     """The features that a checked table shares with the study, preprocessed by its own `options`."""
     name, wanted = recipe.name, fitted_features(recipe)
     if len(table) < FEWEST_SAMPLES:

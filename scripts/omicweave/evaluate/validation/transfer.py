@@ -60,7 +60,9 @@ class Model:
                 units[own] = length * np.sqrt(1 + EVENING**-2)
             else:
                 units[own] = 1
-        weighed = {name: own for name, own, kept in zip(fit.axes, columns, space.weights, strict=True) if kept}
+        weighed = {
+            name: own for name, own, kept in zip(fit.axes, columns, space.weights, strict=True) if kept
+        }
         return cls(clusters, shares, means - shares @ means, within * np.outer(units, units), weighed)
 
 
@@ -82,11 +84,15 @@ class Transfer:
     study_shares: np.ndarray
 
     @classmethod
-    def of(cls, table: pd.DataFrame, axes: TableAxes, recipe: Recipe, means: np.ndarray, shares: np.ndarray) -> "Transfer":
+    def of(
+        cls, table: pd.DataFrame, axes: TableAxes, recipe: Recipe, means: np.ndarray, shares: np.ndarray
+    ) -> "Transfer":
         """From a table under the study's feature names, and the means of its clusters on these `axes`."""
         encoding, is_scaled = axes.encoding, bool(np.isfinite(axes.limit))
         # Only the weights are wanted, which do not depend on the rows.
-        weights = Emphasis.of(encoding, np.eye(2, len(encoding.factors)), scale=is_scaled, keeps_spreads=False).weights
+        weights = Emphasis.of(
+            encoding, np.eye(2, len(encoding.factors)), scale=is_scaled, keeps_spreads=False
+        ).weights
         directions = axes.loadings / np.where(weights > 0, weights, 1)[:, None]
         if is_reduced := bool(recipe.loadings.size):
             names, none = recipe.inputs[recipe.kept], np.empty(0, dtype=str)
@@ -109,10 +115,16 @@ class Transfer:
         else:
             # The study's total variance, on as much of its features or axes as the cohort has.
             seen = values @ (loadings := recipe.loadings[used]) if is_reduced else values
-            size = ((loadings.T @ loadings) ** 2).sum() if is_reduced else np.isin(encoding.numeric, table.columns).sum()
+            size = (
+                ((loadings.T @ loadings) ** 2).sum()
+                if is_reduced
+                else np.isin(encoding.numeric, table.columns).sum()
+            )
             values *= np.sqrt(axes.variance * size / (seen.var(axis=0).sum() or 1))
             variances = np.array([np.mean(values**2)])
-        return cls(table.index, values, directions[used], patterns[used], means @ patterns[used].T, variances, shares)
+        return cls(
+            table.index, values, directions[used], patterns[used], means @ patterns[used].T, variances, shares
+        )
 
     def of_features(self, chosen: np.ndarray) -> "Transfer":
         """As if the cohort had only these features."""

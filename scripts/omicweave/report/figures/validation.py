@@ -36,13 +36,17 @@ def validation(results: Results, cohort: str | None = None) -> Captioned:
     """Each cluster's share and markers in a cohort, by default the first, beside the study's."""
     names = cohorts(results)
     if (cohort := cohort or next(iter(names), "")) not in names:
-        raise InputError(f"The study has no cohort {cohort!r} under validate; it has {some(names) or 'none'}.")
+        raise InputError(
+            f"The study has no cohort {cohort!r} under validate; it has {some(names) or 'none'}."
+        )
     table = reappearance(results, cohort)
     rows, colours = np.arange(len(table)), Key.found(table.index.to_series(), "").colours_of(table.index)
     figure, (left, right) = sheet((48 + _PITCH * len(table), [1, 1]), width=440)
 
     heading(left, "Share in the cohort, and in the study (grey)", "A")
-    name_rows(left, [f"Cluster {cluster} (n = {size:,})" for cluster, size in table["size"].items()], share=0.5)
+    name_rows(
+        left, [f"Cluster {cluster} (n = {size:,})" for cluster, size in table["size"].items()], share=0.5
+    )
     shares = 100 * table[["share", "study_share"]].fillna(0)
     frame(left, x=Scale(f"Per cent of {results.entities}", 0, 1.05 * shares.max(axis=None)))
     rectangles(left, 0, shares["share"], rows - 0.38, rows + 0.1, colours)
