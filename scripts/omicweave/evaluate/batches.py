@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from omicweave.cluster.ensemble import draw
+from omicweave.fusion.weave.view_axes import CLIP
 from omicweave.geometry.eigen import positive_eigenpairs
 from omicweave.preprocess.design import AMOUNT, UNSTATED, Design, basis
 from omicweave.views.assays import keeps_spreads
@@ -45,6 +46,9 @@ def batch_map(before: pd.DataFrame, after: pd.DataFrame, factor: pd.Series) -> p
     columns = {"variable": factor.name, "level": levels}
     for stage, table in (("before", before), ("after", after)):
         points = _points(table.loc[ids])
+        if not keeps_spreads(table):
+            points = points.clip(-CLIP, CLIP)
+            points -= points.mean(axis=0)
         is_wide = points.shape[1] > len(points)
         sizes, vectors = positive_eigenpairs(points @ points.T if is_wide else points.T @ points, 2)
         scores = vectors * np.sqrt(sizes) if is_wide else points @ vectors

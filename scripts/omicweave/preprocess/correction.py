@@ -15,7 +15,7 @@ ESTIMATED = "corrected by estimate"
 """The ledger's action for a sample whose correction does not follow from a fitted batch of its own."""
 LEFT_ALONE = "not corrected"
 """The ledger's action for a factor that was not removed from a view."""
-CALLS = "it holds calls, such as mutations, which have no fractions"
+CALLS = "it holds calls, such as mutations, which regression would spoil"
 FEWEST_NEW = 10
 """A new batch of this many samples is taken to have the fitted mix of subtypes, and is centred."""
 _UNSTATED = "No {!r} is given, so it was estimated from the values"
@@ -23,7 +23,7 @@ _SMALL = "Its {!r} has too few samples to measure, so it was estimated from the 
 _NEW = "Its {!r} is new, and was centred as if it had the usual mix of subtypes"
 _WIDEST_CALLS = 4  # from deep loss to amplification
 _RIDGE = 1e-9  # settles what collinear columns leave open
-_ROWS_FOR_COVARIANCE = 300
+_ROWS_FOR_COVARIANCE = 200
 
 
 def holds_calls(values: np.ndarray) -> bool:
@@ -59,18 +59,17 @@ class Correction:
         values = values if model.usable.all() else values[model.usable]
         rows = np.column_stack([np.ones(len(values)), model.design.matrix(model.factors[model.usable])])
         gaps = np.isnan(values)
-        centred = np.where(gaps, 0, values).astype(np.float64, copy=False)
-        levels = centred.sum(axis=0) / (len(values) - gaps.sum(axis=0)).clip(1)
-        centred -= levels
-        centred[gaps] = 0
-        products, sums = rows.T @ rows + _RIDGE * np.eye(rows.shape[1]), rows.T @ centred
+        is_gapped = gaps.any(axis=0)
+        filled = np.where(gaps, 0, values) if is_gapped.any() else values
+        products, sums = rows.T @ rows + np.diag([0] + [_RIDGE] * (rows.shape[1] - 1)), rows.T @ filled
         fitted = np.linalg.solve(products, sums)
-        for feature in np.flatnonzero(gaps.any(axis=0)):
+        for feature in np.flatnonzero(is_gapped & ~gaps.all(axis=0)):
             absent = rows[gaps[:, feature]]
             fitted[:, feature] = np.linalg.solve(products - absent.T @ absent, sums[:, feature])
         some = draw(len(values), min(len(values), _ROWS_FOR_COVARIANCE), np.random.default_rng(0))
-        residuals = np.where(gaps[some], 0, centred[some] - rows[some] @ fitted)
-        return cls(model.design, fitted[1:], fitted[0] + levels, _whitened(fitted[1:], residuals))
+        residuals = filled[some] - rows[some] @ fitted
+        residuals[gaps[some]] = 0
+        return cls(model.design, fitted[1:], fitted[0], _whitened(fitted[1:], residuals))
 
     def of_features(self, kept: np.ndarray) -> "Correction":
         """The correction of some features, by a mask."""
@@ -142,7 +141,7 @@ class Correction:
 
 def _whitened(effects: np.ndarray, residuals: np.ndarray) -> np.ndarray:
     """The effects over the covariance within batches, shrunk halfway to its diagonal."""
-    spreads = np.sqrt((residuals**2).mean(axis=0))
+    spreads = np.sqrt(np.einsum("ij,ij->j", residuals, residuals) / len(residuals))
     spreads[spreads == 0] = np.inf
     scaled, residuals = effects / spreads, residuals / spreads
     inner = residuals @ residuals.T + len(residuals) * np.eye(len(residuals))

@@ -7,6 +7,7 @@ import pandas as pd
 from omicweave.cluster.confounding import LARGE_EFFECT, confounded, factor_name
 from omicweave.preprocess.content import nearly_empty
 from omicweave.preprocess.treatment import APPLIED
+from omicweave.report.answer_batches import removed
 from omicweave.report.results import Results
 from omicweave.report.wording import Finding, clipped, count, listed, p_value, quoted
 from omicweave.views.repeats import REPEATED
@@ -51,7 +52,7 @@ def with_checks(results: Results, findings: list[Finding]) -> list[Finding]:
     if not results.methods or not results.has(CHECKS):
         return findings
     if checks := explaining(results):
-        return [_caution(checks), *findings]
+        return [_caution(checks, removed(results)), *findings]
     sentence = (
         "The data record no technical factor to check the clusters against; batch columns can be named."
     )
@@ -67,7 +68,7 @@ def _checked(results: Results) -> list[str]:
     return kinds + sorted(map(quoted, checks["variable"].dropna()))
 
 
-def _caution(checks: list[pd.Series]) -> Finding:
+def _caution(checks: list[pd.Series], gone: list[str]) -> Finding:
     sentences = []
     for check in checks[:_MOST_FACTORS]:
         name, one = named(check), f"{check['cluster_effect']:.0%} of who is in cluster {check['cluster']}"
@@ -80,9 +81,19 @@ def _caution(checks: list[pd.Series]) -> Finding:
         sentences.append(f"The clusters also follow {listed(map(named, others), 3)}.")
     sentences.append(
         "Real subtypes can differ in how they were measured, but these data cannot show which is the cause. "
-        "Correct for it, or confirm the clusters in other data, before reading them as biology."
+        f"{_remedy(checks[0], gone)} confirm the clusters in other data, before reading them as biology."
     )
     return Finding(f"{confounded(checks[0])} cannot be told apart from {named(checks[0])}", sentences, True)
+
+
+def _remedy(check: pd.Series, gone: list[str]) -> str:
+    if check["variable"] in gone:
+        return "Removing its average effect was not enough: remove it from every view, and"
+    if check["factor"] == "batch":
+        return f"Name {quoted(check['variable'])} under the setting remove, or"
+    if check["factor"] == "membership":
+        return f"Leave out the view {quoted(check['view'])}, or"
+    return "Copy it from prepared/technical.tsv to the clinical table and name it under remove, or"
 
 
 def findings(results: Results) -> Iterator[Finding]:

@@ -12,18 +12,19 @@ from omicweave.plot.strips import evenly, rectangles
 from omicweave.report.answer_technical import explaining, named
 from omicweave.report.figures.clusters import cluster_key
 from omicweave.report.figures.figure import Captioned, panels, study_figure
+from omicweave.report.nouns import capitalised
 from omicweave.report.results import Results
 from omicweave.views.factors import Factor
 
 _KEYS = ["factor", "view", "variable"]
 _MOST_PANELS, _MOST_LEVELS, _MOST_POINTS = 2, 24, 3000
 _OF_AMOUNT = (
-    "Each point is an entity, in the row of its cluster. Rows that hardly overlap show clusters that follow "
+    "Each point is one {one}, in the row of its cluster. Rows that hardly overlap show clusters that follow "
     "the factor."
 )
 _OF_LEVELS = (
     f"Each bar is one of the factor's levels (the {_MOST_LEVELS} largest at most), and its colours are the "
-    "clusters of its entities. If the factor played no part, all bars would have the same mix."
+    "clusters of its {several}. If the factor played no part, all bars would have the same mix."
 )
 
 
@@ -46,10 +47,9 @@ def technical_factors(results: Results) -> Captioned:
         if is_amount:
             _along_amount(ax, values, key, check["factor"])
         else:
-            _within_levels(ax, values, key)
-    return figure, " ".join(
-        dict.fromkeys(_OF_AMOUNT if is_amount else _OF_LEVELS for is_amount in are_amounts)
-    )
+            _within_levels(ax, values, key, capitalised(results.entities))
+    caption = " ".join(dict.fromkeys(_OF_AMOUNT if is_amount else _OF_LEVELS for is_amount in are_amounts))
+    return figure, caption.format(one=results.entity, several=results.entities)
 
 
 def _along_amount(ax: Axes, values: pd.Series, key: Key, kind: str) -> None:
@@ -68,12 +68,12 @@ def _along_amount(ax: Axes, values: pd.Series, key: Key, kind: str) -> None:
     ax.set_ylim(len(key.names) - 0.4, -0.6)
 
 
-def _within_levels(ax: Axes, values: pd.Series, key: Key) -> None:
+def _within_levels(ax: Axes, values: pd.Series, key: Key, entities: str) -> None:
     counts = pd.crosstab(values, key.codes_of(values.index)).loc[largest_classes(values, _MOST_LEVELS)]
     counts = counts.iloc[np.argsort(counts.to_numpy().argmax(axis=1), kind="stable")]
     ends, rows = counts.cumsum(axis=1), np.arange(len(counts))
     name_rows(ax, counts.index)
-    frame(ax, x=Scale("Entities", 0, ends.to_numpy().max(), whole=True))
+    frame(ax, x=Scale(entities, 0, ends.to_numpy().max(), whole=True))
     for code in counts:
         rectangles(ax, ends[code] - counts[code], ends[code], rows - 0.38, rows + 0.38, key.colours[code])
     ax.set_ylim(len(counts) - 0.4, -0.6)
