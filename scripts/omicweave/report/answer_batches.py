@@ -105,7 +105,7 @@ def methods_sentences(results: Results) -> Iterator[str]:
     by_view = terms.groupby(shares["view"], sort=False).agg(listed)
     parts = (f"{own} from {listed(map(quoted, views.index))}" for own, views in by_view.groupby(by_view))
     yield (
-        f"After any transform, and before features were selected, we regressed out {', and '.join(parts)}, by "
+        f"After any transform and before selecting features, we regressed out {', and '.join(parts)}, by "
         "least squares for each feature as in limma's removeBatchEffect, without protecting any classes."
     )
     if results.table("dropped.tsv")["action"].eq(ESTIMATED).any():

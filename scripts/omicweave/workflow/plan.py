@@ -94,7 +94,8 @@ class Plan:
     def removed(self, study: str, folder: str) -> list[str]:
         """The columns to take out of an entry. The study's concern its entities, which ``split_by`` turns."""
         view = self.view(study, folder)
-        return view.get("remove", [] if "split_by" in view else self.settings(study).get("remove", []))
+        owner = view if view.keys() & {"remove", "split_by"} else self.settings(study)
+        return owner.get("remove", [])
 
     def all_removed(self, study: str) -> list[str]:
         """Those of any entry."""
