@@ -33,19 +33,19 @@ rule draw_figures:
 rule export_study:
     input:
         prepared="results/{study}/prepared",
-        clusters="results/{study}/clusters.tsv",
+        fusions=of_job(PLAN.fusions),
     output:
         mudata="results/{study}/study.h5mu",
     log:
         "results/logs/{study}/export.log",
     conda:
         "../envs/omicweave.yaml"
-    threads: threads_for(step("evaluation"))
+    threads: 1
     resources:
         mem_mb=memory_for(step("evaluation")),
         runtime=runtime_for(step("evaluation")),
     params:
-        settings=settings(),
+        settings=settings("methods"),
         code=code("export_study.py"),
     script:
         "../scripts/export_study.py"

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from omicweave.stages.clusterings import homes_of
 from omicweave.stages.export import export_study
 from omicweave.workflow.job import job
 
@@ -10,4 +11,4 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0], snakemake.output) as output:
-    export_study(Path(snakemake.input.prepared).parent, snakemake.params.settings, output.mudata)
+    export_study(Path(snakemake.input.prepared), homes_of(snakemake.input.fusions), output.mudata)

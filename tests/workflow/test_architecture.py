@@ -7,7 +7,8 @@ LIBRARY = Path(__file__).parents[2] / "scripts" / "omicweave"
 ROOMS = [
     *("environment", "errors", "ledger", "limits", "schema"),
     *("views", "io", "cluster", "preprocess", "sources", "build", "geometry"),
-    *("comparison", "fusion", "evaluate", "plot", "report", "workflow", "stages", "papers", "cli"),
+    *("comparison", "fusion", "evaluate", "plot", "report", "workflow", "stages", "papers"),
+    *("pl", "cli"),
 ]
 
 

@@ -42,6 +42,8 @@ class StudyFigure:
     draw: Callable[[], Captioned]
     replaces: tuple[str, ...] = ()
     """The general figures that show the same, and so are not drawn."""
+    drawing: str = ""
+    """The name of the function that draws it, which several figures may share."""
 
     def save(self, folder: Path) -> str:
         """Draw the figure, write it as PDF, SVG and PNG, and return its caption."""
@@ -107,7 +109,8 @@ def study_figure(section: str, title: str) -> Callable[[Callable[P, Captioned]],
 
         @wraps(draw)
         def later(*arguments: P.args, **options: P.kwargs) -> StudyFigure:
-            return StudyFigure(draw.__name__, section, title, partial(draw, *arguments, **options))
+            name = draw.__name__
+            return StudyFigure(name, section, title, partial(draw, *arguments, **options), drawing=name)
 
         return later
 
