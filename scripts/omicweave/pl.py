@@ -26,6 +26,7 @@ from omicweave.stages.export import by_id
 from omicweave.stages.fuse import _EMBEDDING_AXES
 from omicweave.stages.outcomes import survival_tables
 from omicweave.views.encoding import as_text
+from omicweave.views.order import natural
 
 Folder = str | PathLike[str]
 Columns = pd.DataFrame | pd.Series
@@ -67,7 +68,7 @@ def cluster_map(study: Folder | Fusion, labels: Columns | None = None, *, ax: Ax
         raise InputError("The map needs coordinates. Pass what ow.fuse returned, or a study's folder.")
     results = _InMemory(study, labels)
     points = by_id(study.embedding.iloc[:, :_EMBEDDING_AXES], "The fusion")
-    results.hold({f"fusion/{results.lead}/embedding.tsv": points})
+    results.hold({f"fusion/{results.lead}/embedding.tsv": points.loc[natural(points.index)]})
     return cluster_figures.cluster_map(results).draw_on(ax)
 
 
@@ -95,14 +96,37 @@ def survival(
     """
     if _is_folder(study, survival):
         return draw("survival", study, ax=ax)
+    return _of_survival("survival", study, survival, unit=unit).draw_on(ax)
+
+
+def hazard_ratios(
+    study: Folder | Fusion | pd.Series,
+    survival: pd.DataFrame | None = None,
+    adjust: Columns | None = None,
+    *,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the forest plot of the clusters' Cox model and, given covariates by ID, of the adjusted one."""
+    if _is_folder(study, adjust if survival is None else survival):
+        return draw("hazard_ratios", study, ax=ax)
+    return _of_survival("hazard_ratios", study, survival, adjust).draw_on(ax)
+
+
+def _of_survival(
+    name: str, clustering: object, survival: object, adjust: Columns | None = None, unit: str = ""
+) -> StudyFigure:
     if survival is None:
-        raise InputError("Pass the times and events too: ow.pl.survival(fusion, ow.read_survival(path)).")
-    results = _InMemory(study)
+        raise InputError(f"Pass the times and events too: ow.pl.{name}(fusion, ow.read_survival(path)).")
+    results = _InMemory(clustering)
     clusters = results.clusters(results.lead)
     end_point = EndPoint("survival", unit, by_id(survival, "The survival table", clusters.index))
-    tables = survival_tables([end_point], None, {results.lead: clusters}, {}, 0)
-    results.hold({f"evaluation/{name}.tsv": table for name, table in tables.items()})
-    return next(outcomes.figures(results)).draw_on(ax)
+    covariates = None if adjust is None else by_id(adjust, "The table of covariates", clusters.index)
+    tables = survival_tables([end_point], {results.lead: clusters}, {}, covariates)
+    results.hold({f"evaluation/{key}.tsv": table for key, table in tables.items()})
+    for figure in outcomes.figures(results):
+        if figure.name == name:
+            return figure
+    raise InputError(f"There are too few events or clusters to draw {name}. Check the survival table.")
 
 
 def _is_folder(study: object, table: object) -> TypeGuard[Folder]:
@@ -116,7 +140,7 @@ def _figures(study: Folder) -> list[StudyFigure]:
     if not isinstance(study, str | PathLike):
         raise InputError(
             f"This figure is drawn from a study's folder, not from a {type(study).__name__}. From a fusion, "
-            "draw cluster_map, clusters_and_labels or survival."
+            "draw cluster_map, clusters_and_labels, survival or hazard_ratios."
         )
     if not ((folder := Path(study).expanduser()) / "settings.json").is_file():
         studies = sorted(str(path.parent) for path in folder.glob("*/settings.json"))
@@ -144,7 +168,9 @@ class _InMemory(Results):
         self.settings, self._held = {"noun": "sample"}, {}
         self.hold({f"fusion/{self.lead}/labels.tsv": numbers.astype(int).to_frame("cluster")})
         given = clusters[[]] if labels is None else by_id(labels, "The labels", clusters.index)
-        self.labels = given.astype(object).map(as_text, na_action="ignore").rename(columns=str).reindex(clusters.index)
+        self.labels = (
+            given.astype(object).map(as_text, na_action="ignore").rename(columns=str).reindex(clusters.index)
+        )
 
     def hold(self, tables: Mapping[str, pd.DataFrame]) -> None:
         self._held |= {name: table.reset_index() for name, table in tables.items()}

@@ -43,7 +43,9 @@ def as_mudata(
     from mudata import MuData
 
     keys = dict(zip(views, _keys(views), strict=True))
-    tables = {keys[name]: (view, features.get(name)) for name, view in views.items() if isinstance(view, Table)}
+    tables = {
+        keys[name]: (view, features.get(name)) for name, view in views.items() if isinstance(view, Table)
+    }
     ids = pd.Index(natural({entity for view in views.values() for entity in ids_of(view)}), dtype=object)
     # MuData knows only the entities of its modalities, and trees and networks may hold others, or all.
     if len({entity for table, _ in tables.values() for entity in table.index}) < len(ids):
@@ -141,10 +143,14 @@ def _add_other_views(whole: "MuData", views: Mapping[str, View], keys: Mapping[s
             trees[key], place = to_newick(view), "uns['trees']"
         elif isinstance(view, Network) and (room := room - view.values.nnz - size) >= 0:
             edges = view.values[: len(rows), : len(rows)].tocoo()
-            whole.obsp[key] = sparse.csr_matrix((edges.data, (rows[edges.row], rows[edges.col])), (size, size))
+            whole.obsp[key] = sparse.csr_matrix(
+                (edges.data, (rows[edges.row], rows[edges.col])), (size, size)
+            )
             place = "obsp"
         elif isinstance(view, PairMatrix) and (room := room - size**2) >= 0:
-            whole.obsp[key] = view.to_frame().reindex(index=whole.obs_names, columns=whole.obs_names).to_numpy()
+            whole.obsp[key] = (
+                view.to_frame().reindex(index=whole.obs_names, columns=whole.obs_names).to_numpy()
+            )
             place = "obsp"
         places.append((name, kind_of(view), view.weights if isinstance(view, Network) else "", place))
     if trees:
