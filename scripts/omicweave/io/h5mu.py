@@ -80,13 +80,14 @@ def _quietly() -> Iterator[None]:
 
 
 def _keys(names: Iterable[object]) -> list[str]:
-    """Distinct names that HDF5 can hold, for which a slash would open a group."""
-    keys: dict[str, None] = {}
+    """Distinct names that HDF5 can hold, for which a slash would open a group. Those that it can, stay."""
+    names, keys = list(map(str, names)), dict[str, None]()
+    taken = set(names)
     for name in names:
-        key = stem = re.sub(r"[/\0]|^\.?$|^(?=_index$)", "_", str(name))
+        key = stem = re.sub(r"[/\0]|^\.?$|^(?=_index$)", "_", name)
         number = 1
-        while key in keys:
-            key = f"{stem}_{(number := number + 1)}"
+        while key in keys or (key != name and key in taken):
+            key = f"{stem} ({(number := number + 1)})"
         keys[key] = None
     return list(keys)
 
@@ -119,8 +120,9 @@ def _modality(table: Table, features: SparseTable | None) -> "AnnData":
     values: Any
     if isinstance(shown, SparseTable):  # as a matrix, which more of scanpy takes than an array
         values, names = sparse.csr_matrix(shown.values), shown.columns
-    elif is_categorical(shown).any():
-        numbers = pd.concat([_indicators(column) for _, column in shown.items()], axis=1)
+    elif (categorical := is_categorical(shown)).any():
+        indicators = (_indicators(column) for _, column in shown.loc[:, categorical].items())
+        numbers = pd.concat([shown.loc[:, ~categorical], *indicators], axis=1)
         values, names = numbers.to_numpy(dtype=float), numbers.columns
     else:
         values, names = shown.to_numpy(), shown.columns
@@ -129,8 +131,8 @@ def _modality(table: Table, features: SparseTable | None) -> "AnnData":
 
 
 def _indicators(column: pd.Series) -> pd.DataFrame:
-    """A column of categories as one of 0 and 1 for each, named ``COLUMN=CATEGORY``; numbers as they are."""
-    return pd.get_dummies(column.to_frame(), prefix_sep="=", dtype=float).where(column.notna(), axis=0)
+    """A column of categories as one of 0 and 1 for each, named ``COLUMN=CATEGORY``."""
+    return pd.get_dummies(column, column.name, prefix_sep="=", dtype=float).where(column.notna(), axis=0)
 
 
 def _add_other_views(whole: "MuData", views: Mapping[str, View], keys: Mapping[str, str]) -> pd.DataFrame:

@@ -10,8 +10,6 @@ from matplotlib.transforms import Bbox, TransformedBbox
 
 from omicweave.plot.text import shown_texts
 
-_THINNEST = 4.0  # points, of a panel that still shows something
-
 
 def room_of(host: Axes) -> np.ndarray:
     """Return the width and height of axes in points."""
@@ -53,11 +51,9 @@ class Inset:
         return TransformedBbox(ax.get_position(original=True), within).frozen()
 
     def is_clear(self) -> bool:
-        """Say whether every panel has room, and no text covers another or leaves the host."""
+        """Say whether all texts keep off each other and within the host."""
         for cell in self.cells:
             cell.apply_aspect(self(cell))
-        if any(cell.has_data() and room_of(cell).min() < _THINNEST for cell in self.cells):
-            return False
         extents = [text.get_window_extent().extents for text in shown_texts(self.cells)]
         slack = self.host.figure.dpi / 72 * self._scale  # a text's box is larger than its letters
         low, high = np.reshape(extents, (-1, 2, 2)).transpose(1, 0, 2) + [[[slack]], [[-slack]]]

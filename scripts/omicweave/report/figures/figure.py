@@ -15,8 +15,9 @@ from matplotlib.figure import Figure
 
 from omicweave.plot.inset import room_of, within
 from omicweave.plot.key import Key, keyed_sheet
-from omicweave.plot.sheet import WIDTH, grid, heading, save
+from omicweave.plot.sheet import WIDTH, box, grid, heading, save
 from omicweave.plot.style import BODY, house_style
+from omicweave.plot.text import ELLIPSIS
 from omicweave.report.results import Results
 from omicweave.report.wording import MOST_LABELLINGS
 
@@ -25,8 +26,8 @@ P = ParamSpec("P")
 
 DRAWINGS: dict[str, Callable[..., Captioned]] = {}
 """Every function that `study_figure` has decorated, by name."""
-_SCALES = (1.0, 0.85, 0.7)  # of the text, tried in turn on axes that are smaller than the figure
-_TIGHTEST = 0.45  # of a figure's own width or height
+_SCALES = (1.0, 0.85, 0.72, 0.6, 0.5)  # of the text, tried in turn on axes that are smaller than the figure
+_TIGHTEST = 0.3  # of the width or height that a panel has in the report
 _LEGIBLE = 4.0  # points
 
 
@@ -77,7 +78,7 @@ class StudyFigure:
         for scale in [*(scale for scale in _SCALES if _TIGHTEST * scale <= whole < scale), whole]:
             with house_style(), within(ax, room / scale) as inset:
                 self.draw()
-                if scale == whole or (_words(inset.cells) >= _words(own.axes) and inset.is_clear()):
+                if scale == whole or (_shows_all(inset.cells, own.axes) and inset.is_clear()):
                     break
         if scale * BODY < _LEGIBLE:
             warnings.warn(
@@ -97,8 +98,15 @@ def _cleared(ax: Axes) -> np.ndarray:
     return room_of(ax)
 
 
-def _words(cells: Sequence[Axes]) -> int:
-    return sum(any(map(str.isalpha, text.get_text())) for ax in cells for text in ax.texts)
+def _shows_all(cells: Sequence[Axes], own: Sequence[Axes]) -> bool:
+    """Say whether no panel is crushed, and as many names are whole as on the figure's own sheet."""
+
+    def names(panels: Sequence[Axes]) -> int:
+        texts = (text.get_text() for ax in panels for text in ax.texts)
+        return sum(any(map(str.isalpha, text)) and ELLIPSIS not in text for text in texts)
+
+    shares = [np.divide(box(cell)[2:], box(full)[2:]) for cell, full in zip(cells, own, strict=False)]
+    return np.min(shares) >= _TIGHTEST and names(cells) >= names(own)
 
 
 def study_figure(section: str, title: str) -> Callable[[Callable[P, Captioned]], Callable[P, StudyFigure]]:
