@@ -8,6 +8,10 @@ rule describe_clusters:
     output:
         markers="results/{study}/evaluation/markers.tsv",
         marker_values="results/{study}/evaluation/marker_values.tsv",
+        features="results/{study}/evaluation/features.tsv",
+        loadings="results/{study}/evaluation/loadings.tsv",
+        mutations="results/{study}/evaluation/mutations.tsv",
+        mutation_calls="results/{study}/evaluation/mutation_calls.tsv",
     log:
         "results/logs/{study}/features.log",
     conda:

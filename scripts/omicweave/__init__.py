@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from omicweave.errors import InputError as InputError
     from omicweave.evaluate.cox import Cox as Cox
     from omicweave.evaluate.cox import cox as cox
+    from omicweave.evaluate.features import feature_statistics as feature_statistics
+    from omicweave.evaluate.features import loadings as loadings
+    from omicweave.evaluate.mutations import mutation_tests as mutation_tests
+    from omicweave.evaluate.pathways import enrich as enrich
     from omicweave.evaluate.stability import Stability as Stability
     from omicweave.evaluate.stability import stability as stability
     from omicweave.evaluate.survival import pairwise_log_rank as pairwise_log_rank
@@ -26,6 +30,7 @@ if TYPE_CHECKING:
     from omicweave.fusion.fit import load_fit as load_fit
     from omicweave.fusion.result import Fusion as Fusion
     from omicweave.io.annotations import read_survival as read_survival
+    from omicweave.io.gene_sets import read_gene_sets as read_gene_sets
     from omicweave.io.read import read as read
     from omicweave.io.read import read_views as read_views
     from omicweave.io.write import write as write
@@ -46,6 +51,9 @@ _NAMES = {
     "comparison.mfa": ["MfaComparison"],
     "comparison.result": ["Comparison"],
     "errors": ["InputError"],
+    "evaluate.features": ["feature_statistics", "loadings"],
+    "evaluate.mutations": ["mutation_tests"],
+    "evaluate.pathways": ["enrich"],
     "evaluate.cox": ["Cox", "cox"],
     "evaluate.stability": ["Stability", "stability"],
     "evaluate.survival": ["pairwise_log_rank"],
@@ -56,6 +64,7 @@ _NAMES = {
     "fusion.fit": ["Fit", "load_fit"],
     "fusion.result": ["Fusion"],
     "io.annotations": ["read_survival"],
+    "io.gene_sets": ["read_gene_sets"],
     "io.read": ["read", "read_views"],
     "io.write": ["write"],
     "preprocess.api": ["prepare", "remove_batches"],

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
+from omicweave.evaluate.feature_tables import pooled, with_indicators
 from omicweave.evaluate.permutation import labelled
 from omicweave.geometry.base import Geometry
 from omicweave.geometry.from_view import geometry_of
@@ -16,7 +17,7 @@ from omicweave.preprocess.moderated_t import Moments, group_moments, moderated_v
 from omicweave.preprocess.ranking import false_discovery_rates, highest
 from omicweave.views.assays import own_colours
 from omicweave.views.cells import named_views
-from omicweave.views.encoding import CONSTANT, Encoding, is_categorical
+from omicweave.views.encoding import CONSTANT
 from omicweave.views.kinds import Table, View, as_view, ids_of, subset
 from omicweave.views.order import natural
 from omicweave.views.sparse_table import SparseTable
@@ -71,7 +72,7 @@ def rank_markers(views: Mapping[str, View], clusters: pd.Series, *, top: int = 2
         codes, names = pd.factorize(labelled(clusters, table.index).reindex(table.index), sort=True)
         if not 2 <= len(names) < np.count_nonzero(codes >= 0):
             continue
-        numbers = table if isinstance(table, SparseTable) else _with_indicators(table)
+        numbers = table if isinstance(table, SparseTable) else with_indicators(table)
         moments = group_moments(numbers.values, codes)
         for code, tests in enumerate(_weakest_comparisons(moments)):
             tests["fdr"] = false_discovery_rates(tests["p_value"].to_numpy())
@@ -90,9 +91,8 @@ def _weakest_comparisons(moments: Moments) -> Iterator[pd.DataFrame]:
     from scipy.special import stdtr
 
     counts, means, squares = moments
-    samples = counts.sum(axis=0)
-    centres = (counts * means).sum(axis=0) / samples.clip(1)
-    totals = (squares + counts * (means - centres) ** 2).sum(axis=0) / samples.clip(1)
+    samples, centres, totals = pooled(moments)
+    totals /= samples.clip(1)
     freedom = samples - (counts > 0).sum(axis=0)
     if not len(kept := np.flatnonzero((np.sqrt(totals) > CONSTANT * np.abs(centres)) & (freedom > 0))):
         return
@@ -150,7 +150,7 @@ def marker_values(views: Mapping[str, View], markers: pd.DataFrame, *, top: int 
         if isinstance(table, SparseTable):
             columns = table.values[:, table.columns.get_indexer(own["feature"])]
             table = pd.DataFrame(columns.toarray(), table.index, own["feature"])
-        values = _with_indicators(table)[own["feature"]].astype(np.float64)
+        values = with_indicators(table)[own["feature"]].astype(np.float64)
         scores = values if own_colours(table) else (values - values.mean()) / values.std(ddof=0)
         blocks.append(scores.set_axis(pd.MultiIndex.from_frame(own[keys]), axis=1))
     if not blocks:
@@ -204,17 +204,3 @@ def _separation(geometry: Geometry, members: np.ndarray) -> np.ndarray:
     if (room := geometry.top_eigenvalue - chance) <= 1e-9 * chance:
         return np.zeros(members.shape[1])
     return ((variances(members) - chance) / room).clip(0, 1)
-
-
-def _with_indicators(table: pd.DataFrame) -> pd.DataFrame:
-    """The numeric columns, then a column of 0 and 1 for each category."""
-    categorical = is_categorical(table)
-    if not categorical.any():
-        return table
-    categories = table.loc[:, categorical]
-    encoding = Encoding.fit(categories, scale=False)
-    indicators = {
-        name: (categories[variable] == level).astype(np.float64).mask(categories[variable].isna())
-        for name, variable, level in zip(encoding.names, encoding.variables, encoding.levels, strict=True)
-    }
-    return pd.concat([table.loc[:, ~categorical], pd.DataFrame(indicators, index=table.index)], axis=1)

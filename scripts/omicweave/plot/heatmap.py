@@ -5,22 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import QuadMesh
 from matplotlib.colors import Colormap, Normalize
 
+from omicweave.plot.annotated import Block, annotated_heatmap, shades
 from omicweave.plot.axis import NAME_PITCH, Scale, column_room, frame, name_columns, name_rows, number
 from omicweave.plot.key import Key, largest_classes
 from omicweave.plot.sheet import box, on_page, reserve
-from omicweave.plot.strips import STRIP, strip_indent, strips
+from omicweave.plot.strips import STRIP, rectangles, strip_indent, strips
 from omicweave.plot.style import (
     BODY,
-    DIVERGING,
     DPI,
     FAINT,
     INK,
     LINE,
     MUTED,
-    RAMPS,
     SEQUENTIAL,
     SMALL,
     STEEP,
@@ -44,10 +42,9 @@ def colour_bar(ax: Axes, scale: Scale, colours: Colormap = SEQUENTIAL) -> None:
     start = left + width(label) + width(low, SMALL) + 10
     write(ax, start - 3, bottom + 3.3, low, SMALL, transform=page, ha="right")
     write(ax, start + length + 3, bottom + 3.3, high, SMALL, transform=page)
-    corners = np.dstack(np.meshgrid(np.linspace(0, length, 33) + start, bottom + np.array([2, 9])))
-    ramp = QuadMesh(corners, antialiased=False, transform=page, clip_on=False)
-    ramp.set_facecolor(colours(np.linspace(0, 1, 32)))  # type: ignore[arg-type]
-    ax.add_collection(ramp, autolim=False)
+    lefts = start + np.linspace(0, length, 32, endpoint=False)  # the blocks overlap, or seams would show
+    ramp = rectangles(ax, lefts, start + length, bottom + 2, bottom + 9, colours(np.linspace(0, 1, 32)))
+    ramp.set(antialiased=False, transform=page, clip_on=False)
     reserve(ax, bottom=COLOUR_BAR)
 
 
@@ -170,14 +167,14 @@ def _matrix(
     strips(ax, ids, bars)
 
 
-def presence(ax: Axes, table: pd.DataFrame) -> None:
+def presence(ax: Axes, table: pd.DataFrame, label: str = "Entities") -> None:
     """Draw which columns each row has, the fullest rows and columns first."""
     table = table.iloc[np.argsort(-table.sum(axis=1).to_numpy(), kind="stable")]
     present = table.to_numpy(dtype=np.uint8)
     rows, columns = present.shape
     name_rows(ax, table.index, share=0.3, size=SMALL)
     name_rows(ax, [f"{count:,}" for count in present.sum(axis=1)], side="right", size=SMALL)
-    frame(ax, x=Scale("Entities", 0, columns, whole=True))
+    frame(ax, x=Scale(label, 0, columns, whole=True))
     shades = SEQUENTIAL(0.15 + 0.65 * _averaged(ax, present[:, np.lexsort(1 - present[::-1])]), bytes=True)
     ax.imshow(shades, extent=(0, columns, rows - 0.5, -0.5), aspect="auto", interpolation="nearest")
     ax.hlines(np.arange(1, rows) - 0.5, 0, columns, color="white", linewidth=1.5)
@@ -199,31 +196,14 @@ def harmonic_table(ax: Axes, clusters: pd.Series, labels: pd.Series, *, counted:
 def marker_heatmap(
     ax: Axes, values: pd.DataFrame, marked: Key, bars: Sequence[Key], units: Sequence[Colours | None] = ()
 ) -> None:
-    """Draw features (rows, which ``marked`` colours) over strips of the entities' classes.
+    """Draw features (rows, which ``marked`` colours) under strips of the entities' classes.
 
-    Rows are z-scores, unless ``units`` gives them the colours of an assay.
+    Rows are z-scores, unless ``units`` gives them the colours of an assay. Each unit is a block.
     """
-    numbers, units = values.to_numpy(dtype=float), list(units) or [None] * len(values)
-    shades = []
+    blocks, units = [], list(units) or [None] * len(values)
     for unit in dict.fromkeys(units):
-        rows = np.array([own == unit for own in units])
-        scale, ramp = _shades(unit, numbers[rows])
-        colour_bar(ax, scale, ramp)
-        shades.append((np.where(rows[:, None], numbers, np.nan), scale, ramp))
-    left = box(ax)[0]
-    reserve(ax, bottom=STRIP * len(bars))
-    if box(ax)[3] / len(values) >= NAME_PITCH:
-        name_rows(ax, values.index, gap=STRIP + 3, share=0.35, size=SMALL)
-    reserve(ax, left=max(left + max(strip_indent(bars), STRIP) - box(ax)[0], 0))
-    for layer, (own, scale, ramp) in enumerate(shades):  # the gaps of a later layer let the earlier ones show
-        cells(ax, own, scale, ramp.with_extremes(bad="none") if layer else ramp)
-    strips(ax, list(values.columns), bars)
-    strips(ax, list(values.index), [marked], side="left")
-
-
-def _shades(unit: Colours | None, values: np.ndarray) -> tuple[Scale, Colormap]:
-    if unit is None:
-        return Scale("Standard deviations from the mean", -2.5, 2.5), DIVERGING
-    reach = float(np.nanquantile(np.abs(values[values != 0]), 0.98))
-    low, high = (unit.low, unit.high) if np.isfinite(unit.low) else (-reach, reach)
-    return Scale(unit.label, low, high), RAMPS[unit.ramp]
+        rows = values[[own == unit for own in units]]
+        blocks.append(
+            Block("", rows, *shades(unit, rows.to_numpy(dtype=float)), marked.colours_of(rows.index))
+        )
+    annotated_heatmap(ax, values.columns, bars, blocks)
