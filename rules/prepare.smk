@@ -160,7 +160,15 @@ rule align_views:
         # These only decide whether the study is refused. Snakemake does not track a function of
         # `input`, so adding a method does not redo the others.
         analyses=lambda wildcards, input: PLAN.settings(
-            wildcards.study, "views", "compare", "methods", "clusters", "predict"
+            wildcards.study,
+            "views",
+            "compare",
+            "methods",
+            "clusters",
+            "predict",
+            "validate",
+            "gene_sets",
+            "seed",
         ),
         code=code("align_views.py"),
     script:

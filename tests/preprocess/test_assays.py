@@ -15,7 +15,7 @@ from omicweave.plot.style import RAMPS
 from omicweave.preprocess.recipe import Recipe
 from omicweave.preprocess.transforms import TRANSFORMS
 from omicweave.preprocess.treatment import TRAITS
-from omicweave.report.figures.clusters import markers
+from omicweave.report.figures.features import markers
 from omicweave.report.methods_text import methods_paragraph
 from omicweave.report.results import Results
 from omicweave.views.assays import ASSAY, ASSAYS

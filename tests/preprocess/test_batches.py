@@ -25,7 +25,7 @@ FIXTURES = Path(__file__).parents[1] / "fusion" / "fixtures"
 
 
 def planted(seed=0, size=160, features=30, *, shared=False):
-    """Two views of three classes, on four plates (each view's own, unless `shared`) that are twice as strong."""
+    """Two views of three classes, on four plates (their own, unless `shared`) that are twice as strong."""
     rng, ids = np.random.default_rng(seed), pd.Index([f"s{number}" for number in range(size)], name="id")
     classes, views, plates = pd.Series(rng.integers(3, size=size), ids), {}, {}
     first = np.random.default_rng(seed + 1).integers(4, size=size)

@@ -18,6 +18,8 @@ from omicweave.ledger import Ledger
 from omicweave.preprocess.recipe import Recipe
 from omicweave.stages.annotations import write_annotations
 from omicweave.stages.check import check_analyses, step_sizes
+from omicweave.stages.cohorts import check_cohorts
+from omicweave.stages.features import check_gene_sets
 from omicweave.stages.new_samples import check_new_samples
 from omicweave.stages.orient import check_sides
 from omicweave.stages.preprocess import checksums
@@ -47,7 +49,7 @@ def align_study(
     Parameters
     ----------
     preprocessed, built
-        The folders that the earlier stages wrote for each entry.
+        The folders that the earlier stages wrote for each entry; the corrected one, where there is one.
     orientation, source
         The table of `orient_study` and the folder of the study's source, where it has them.
     prepared, views, members, needs, dropped
@@ -64,10 +66,11 @@ def align_study(
     note_repeats(aligned, study.ledger)
     sizes, who = describe(aligned), membership(aligned)
     check_analyses(settings, sizes, who)
+    recipes = {name: Recipe.from_arrays(own) for name, own in study.recipes.items()}
     if "predict" in settings:
-        check_new_samples(
-            settings, aligned, {name: Recipe.from_arrays(own) for name, own in study.recipes.items()}
-        )
+        check_new_samples(settings, aligned, recipes)
+    if "validate" in settings:
+        check_cohorts(settings, {name: recipes.get(name) for name in aligned})
 
     factors = study.factors | membership_factors(aligned)
     factors |= write_annotations(annotations, settings, who.index, prepared)
@@ -75,6 +78,8 @@ def align_study(
     _write_factors(factors, who.index, prepared)
     save_groups(study.recipes, prepared / "recipes.npz")
     save_groups(study.features, prepared / "features.npz")
+    if "gene_sets" in settings:
+        check_gene_sets(settings, prepared)
     _write_built({name: view for name, view in aligned.items() if name in study.built}, prepared)
     for name, tables in study.details.items():
         write_table(pd.concat(tables), prepared / "details" / name)
