@@ -42,8 +42,8 @@ rule export_study:
         "../envs/omicweave.yaml"
     threads: 1
     resources:
-        mem_mb=memory_for(step("evaluation")),
-        runtime=runtime_for(step("evaluation")),
+        mem_mb=memory_for(reading(lambda study: [f"results/{study}/prepared/*.npz"])),
+        runtime=runtime_for(reading(lambda study: [f"results/{study}/prepared/*.npz"])),
     params:
         settings=settings("methods"),
         code=code("export_study.py"),

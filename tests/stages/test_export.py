@@ -107,6 +107,13 @@ def test_trees_networks_and_distances_are_kept_with_or_without_a_table(tables, t
     assert np.isnan(whole.obsp["far"][absent]).all()
 
 
+def test_many_tables_share_one_modality():
+    views = {f"v{number}": table(number, IDS[number % 2 :]) for number in range(25)}
+    whole = as_mudata(views, [pd.DataFrame({"weave": "1"}, IDS)], {"weave": views["v0"]}, {})
+    assert list(whole.mod) == ["tables"]
+    np.testing.assert_array_equal(whole["tables"].to_df()["v7:d"][IDS], views["v7"]["d"].reindex(IDS))
+
+
 def test_annotations_with_other_ids_are_refused():
     fusion = ow.fuse({"rna": table(0)}, "snf", clusters=2)
     with pytest.raises(ow.InputError, match="Make the same IDs its index"):

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from anndata import AnnData
     from mudata import MuData
 
-_MOST_ANNOTATED = 24  # each of more modalities gets the leading clusters alone
+_MOST_MODALITIES = 24  # MuData's time and size grow with the square of their number
+_MANY = "tables"  # the one modality that more tables share
 _MOST_PAIRS = 20_000_000  # values in all of ``obsp``
 
 
@@ -37,8 +38,7 @@ def as_mudata(
 ) -> "MuData":
     """Make each table a modality, and give the whole and each of them the annotations and coordinates.
 
-    The first column of the `annotations` holds the leading clusters. `features` are the values behind the
-    tables that hold principal axes. `embeddings` are by method.
+    `features` are the values behind the tables that hold principal axes. `embeddings` are by method.
     """
     from mudata import MuData
 
@@ -47,6 +47,9 @@ def as_mudata(
         keys[name]: (view, features.get(name)) for name, view in views.items() if isinstance(view, Table)
     }
     ids = pd.Index(natural({entity for view in views.values() for entity in ids_of(view)}), dtype=object)
+    if len(tables) > _MOST_MODALITIES:
+        side_by_side = {key: view.add_prefix(f"{key}:") for key, (view, _) in tables.items()}
+        tables = {_MANY: (pd.concat(side_by_side.values(), axis=1), None)}
     # MuData knows only the entities of its modalities, and trees and networks may hold others, or all.
     if len({entity for table, _ in tables.values() for entity in table.index}) < len(ids):
         tables[_keys([*keys.values(), "embedding"])[-1]] = next(iter(embeddings.values())).reindex(ids), None
@@ -55,9 +58,8 @@ def as_mudata(
         modalities = {key: _modality(*own) for key, own in tables.items()}
         whole = MuData(modalities)
         for data in (whole, *modalities.values()):
-            in_full = data is whole or len(modalities) <= _MOST_ANNOTATED
-            data.obs = obs.iloc[:, : None if in_full else 1].reindex(data.obs_names)
-            for method, points in embeddings.items() if in_full else ():
+            data.obs = obs.reindex(data.obs_names)
+            for method, points in embeddings.items():
                 data.obsm[f"X_{method}"] = points.reindex(data.obs_names).to_numpy(dtype=float)
     whole.uns["views"] = _add_other_views(whole, views, keys)
     return whole

@@ -81,7 +81,7 @@ def by_id(given: object, holder: str, among: pd.Index | None = None) -> pd.DataF
 def _cluster_columns(method: str, labels: pd.DataFrame, solutions: pd.DataFrame) -> pd.DataFrame:
     """``METHOD``, ``METHOD_3`` and so on as text, then ``METHOD_confidence`` and the like."""
     clusters = pd.concat([labels["cluster"].rename(method), solutions.add_prefix(f"{method}_")], axis=1)
-    return clusters.astype(str).join(labels.drop(columns="cluster").add_prefix(f"{method}_"))
+    return clusters.astype(str).join(labels.drop(columns="cluster").astype(float).add_prefix(f"{method}_"))
 
 
 def _annotations(prepared: Path) -> Iterator[pd.DataFrame]:
