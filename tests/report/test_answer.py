@@ -8,6 +8,7 @@ import pytest
 
 from omicweave.io.results import read_table, write_table
 from omicweave.report import answer_clusters, answer_relations, answer_views, record
+from omicweave.report.figures.listing import study_figures
 from omicweave.report.methods_text import methods_paragraph
 from omicweave.report.results import Results
 from omicweave.report.tables import MOST_ROWS, tables
@@ -29,14 +30,14 @@ def answer(study, folder=None):
 
 def test_clear_classes_are_reported_as_such(marked_up):
     found = answer(marked_up)
-    assert "3 clusters of 20, 20 and 20 entities" in found["The entities form 3 stable clusters"]
+    assert "3 clusters of 20, 20 and 20 patients" in found["The patients form 3 stable clusters"]
     assert "index is 1.00" in found["The clusters closely match “<b>kind</b>”"]
-    assert "60 events among 60 entities" in found["The clusters differ in survival"]
+    assert "60 events among 60 patients" in found["The clusters differ in survival"]
     assert "batch" not in found["The clusters differ in “<u>age</u>”"]
     assert "60 new samples assigned to the clusters" in found
-    assert found["9 of the 60 entities are missing from some view"] == (
+    assert found["9 of the 60 patients are missing from some view"] == (
         "They are used by weave, SNF and the comparison of the views. Each pair of views is judged on the "
-        "entities that both hold. They are left out of MFA, where only the other 51 count."
+        "patients that both hold. They are left out of MFA, where only the other 51 count."
     )
 
 
@@ -107,6 +108,21 @@ def test_tables_are_bounded_and_know_their_full_length(noise):
     assert dropped[-3:] == ["40", "40", "<constant>"]
 
 
+def test_a_subtype_study_sets_no_consensus_tree_beside_its_clusters(marked_up):
+    def mentions(**changes):
+        results = Results(marked_up.folder, marked_up.settings | changes)
+        return [
+            any("consensus trees" in headline for headline in answer(results)),
+            "Trees and labels" in [table.title for table in tables(results)],
+            "Consensus trees" in methods_paragraph(results),
+            "consensus_trees" in [figure.name for figure in study_figures(results)],
+        ]
+
+    assert not any(mentions())
+    assert all(mentions(methods=[]))
+    assert all(mentions(paper_figures="lung"))
+
+
 def test_lists_read_as_prose():
     assert [listed("abcdef"[:count], 3) for count in (1, 2, 4, 6)] == [
         "a",
@@ -151,7 +167,7 @@ def test_the_headline_counts_only_stable_clusters_as_stable(marked_up, tmp_path)
         (
             "untested",
             ["untested"] * 3,
-            "The entities are split into 3 untested clusters",
+            "The patients are split into 3 untested clusters",
             "could not be tested",
         ),
         (
@@ -163,7 +179,7 @@ def test_the_headline_counts_only_stable_clusters_as_stable(marked_up, tmp_path)
         (
             "continuum",
             ["gap", "gap", "no gap"],
-            "The entities form 2 separate groups, which are cut into 3 clusters",
+            "The patients form 2 separate groups, which are cut into 3 clusters",
             "Gaps part only these groups: cluster 1; clusters 2 and 3.",
         ),
     ],
@@ -208,7 +224,7 @@ def test_a_tiny_study_states_what_was_used_and_the_level_of_chance(tmp_path):
     assert "groups' stability" not in text
     assert "Groups of views" not in [table.title for table in tables(results)]
     undecided = answer(results)["The 2 views are too small to tell whether they agree"]
-    assert "Shuffling the entities gives 0.00 on average" in undecided
+    assert "Shuffling the samples gives 0.00 on average" in undecided
 
 
 def test_an_annotation_that_is_also_a_view_confirms_nothing(tmp_path):
@@ -220,9 +236,9 @@ def test_an_annotation_that_is_also_a_view_confirms_nothing(tmp_path):
     )
     found = answer(results)
     assert "also the view “c”" in found["The clinical file cannot confirm the clusters"]
-    assert {"The labels file cannot confirm the clusters", "The labels file cannot confirm the trees"} < set(
-        found
-    )
+    assert "The labels file cannot confirm the clusters" in found
+    compared = Results(results.folder, results.settings | {"methods": []})
+    assert "The labels file cannot confirm the trees" in answer(compared)
     assert "played no part" not in methods_paragraph(results)
 
 

@@ -1,5 +1,7 @@
 """A study's figures: which are drawn, that their labels are clear, and that they repeat."""
 
+import re
+
 import matplotlib as mpl
 import pytest
 
@@ -20,7 +22,11 @@ def figures_of(study, layout=None):
 
 def assert_clear(figures):
     with house_style():
-        assert {figure.name: found for figure in figures if (found := faults(figure.draw()[0]))} == {}
+        for figure in figures:
+            drawn, caption = figure.draw()
+            assert (figure.name, faults(drawn)) == (figure.name, [])
+            texts = [figure.title, caption, *(text.get_text() for text in shown_texts(drawn))]
+            assert not [text for text in texts if re.search(r"\bentit(y|ies)\b", text, re.IGNORECASE)]
 
 
 def test_each_caption_has_its_pdf_and_png_and_no_file_holds_a_users_name(marked_up):

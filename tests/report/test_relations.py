@@ -10,7 +10,7 @@ from omicweave.evaluate.clinical import clinical_tests
 from omicweave.evaluate.survival import kaplan_meier, median_times
 from omicweave.io.results import read_table, write_table
 from omicweave.report import answer_relations, answer_views
-from omicweave.report.figures import clusters, fusions
+from omicweave.report.figures import fusions, outcomes
 from omicweave.report.results import Results
 from omicweave.report.tables import tables
 from omicweave.report.wording import p_value
@@ -60,7 +60,7 @@ def test_a_partial_view_is_judged_on_the_entities_that_it_has(marked_up, tmp_pat
     scores = scores.assign(labels="<b>kind</b>", clusters=3)
     found = said(with_tables(marked_up, tmp_path, {"ari.tsv": scores, "fusion/weave/labels.tsv": labels}))
     text = found["The clusters closely match “<b>kind</b>”"]
-    assert "on 51 shared entities, where the fusion has 1.00, so fusing did about as well" in text
+    assert "on 51 shared patients, where the fusion has 1.00, so fusing did about as well" in text
 
 
 def test_the_first_labelling_leads_for_the_consensus_trees_too(networks, tmp_path):
@@ -101,7 +101,7 @@ def test_the_floor_is_nowhere_exact(marked_up):
         "< 0.0001",
         "< 0.0002",
     ]
-    for figure, text in ((clusters.survival, "Log-rank test: p < 0.0001"), (fusions.side_by_side, "> 4.0")):
+    for figure, text in ((outcomes.survival, "Log-rank test: p < 0.0001"), (fusions.methods, "> 4.0")):
         drawn, _ = figure(results).draw()
         assert text in [own.get_text() for own in drawn.findobj(lambda artist: hasattr(artist, "get_text"))]
 
@@ -130,9 +130,7 @@ def test_thin_medians_are_withheld_and_unequal_follow_up_is_said(marked_up, tmp_
     }
     text = said(with_tables(marked_up, tmp_path, replacements))["The clusters differ in survival"]
     assert "its median is 15.5 in cluster 1 and 126 in cluster 2" in text
-    assert (
-        "is 116 (cluster 2). No median is given for cluster 1, where it would rest on only 2 at risk." in text
-    )
+    assert "is 116 (95% CI 111 to 122) in cluster 2. No median is given for cluster 1, where it" in text
     assert "unequal" not in said(Results(marked_up.folder))["The clusters differ in survival"]
 
 

@@ -177,3 +177,19 @@ def test_a_tree_of_two_taxa_is_left_out_among_others(tmp_path):
     assert ledger.to_frame()["item"].tolist() == ["gene_2"]
     with pytest.raises(InputError, match="has 2 entities"):
         align({"only": trees["gene_2"]}, ledger=ledger)
+
+
+def test_rows_of_other_cohorts_are_counted_but_a_near_miss_is_listed():
+    ours = pd.Index([f"TCGA-AA-{number:04}-01" for number in range(5)])
+    others = [f"TCGA-BB-{number:04}-01{vial}" for number in range(30) for vial in "AB"]
+    rows, ledger = [*ours[:3], "TCGA-AA-0003-06", *others], Ledger()
+    ledger.add("survival", "entity", [ours[4], "TCGA-CC-0001-01"], "its time or event is missing")
+    align_annotation(table(rows), ours, name="survival", match="sample", ledger=ledger)
+    notes = ledger.to_frame().query("what != 'IDs'")
+    assert list(zip(notes["item"], notes["action"], strict=True)) == [
+        (ours[3], "not scored"),
+        (ours[4], "dropped"),
+        (ours[4], "not scored"),
+        ("TCGA-AA-0003-06", "not used"),
+        ("61", "counted"),
+    ]
