@@ -142,7 +142,7 @@ mouse_atlas:
     first_wait: *first_wait
 
 gdc:
-  description: Paired mRNA and miRNA counts of primary tumours and healthy tissue, from NCI's Genomic Data Commons.
+  description: A cohort of NCI's Genomic Data Commons; by default, paired mRNA and miRNA counts of tumours and healthy tissue.
   type: object
   additionalProperties: false
   required: [name, projects]
@@ -165,12 +165,18 @@ gdc:
           id: {type: string, description: "The project, such as TCGA-LUAD."}
           primary_site: {type: string, description: Keep only the cases with this primary site.}
           disease_type: {type: string, description: Keep only the cases with this disease type.}
+    per_patient:
+      description: Take these assays of one tumour of each patient instead, with survival and clinical data.
+      type: array
+      minItems: 1
+      uniqueItems: true
+      items: {enum: [mrna, mirna, methylation, copy_number, mutations]}
     manifest:
       description: A copy of an earlier run's manifest.tsv, to use in place of GDC's present listing.
       type: string
     page_size:
       <<: *count
-      description: How many files one request lists.
+      description: How many files or cases one request lists.
       default: 500
     genes:
       <<: *count

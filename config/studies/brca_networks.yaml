@@ -1,5 +1,6 @@
 # Hulot et al., Figure 11: one protein network for each breast cancer subtype.
 title: Protein networks of four breast cancer subtypes
+noun: protein
 source: {name: brca_proteins}
 views:
   proteins:

@@ -1,5 +1,6 @@
 # Hulot et al., Figure 12: one Ward tree of the same breast cancer patients for each of four omics.
 title: Trees of breast cancer patients from four omics
+noun: patient
 source: {name: firehose}
 labels: results/brca_trees/data/labels.tsv
 views:

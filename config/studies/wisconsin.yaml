@@ -1,4 +1,5 @@
 title: Wisconsin breast biopsies, an example of fusion on real data
+noun: biopsy
 source: {name: wisconsin}
 views:
   mean: {path: results/wisconsin/data/mean.tsv, entities: rows}

@@ -1,5 +1,6 @@
 """GDC's API and file layouts."""
 
+import gzip
 import json
 import uuid
 
@@ -26,11 +27,23 @@ KINDS = {
         "BCGSC miRNA Profiling",
         "mirbase21.isoforms.quantification.txt",
     ),
+    "methylation": ("Methylation Beta Value", "SeSAMe Methylation Beta Estimation", "sesame.level3betas.txt"),
+    "copy_number": ("Masked Copy Number Segment", "DNAcopy", "nocnv_grch38.seg.v2.txt"),
+    "mutations": (
+        "Masked Somatic Mutation",
+        "Aliquot Ensemble Somatic Variant Merging and Masking",
+        "wxs.aliquot_ensemble_masked.maf.gz",
+    ),
+}
+_CATEGORIES = {
+    "methylation": "DNA Methylation",
+    "copy_number": "Copy Number Variation",
+    "mutations": "Simple Nucleotide Variation",
 }
 _WITHDRAWN = ("is_ffpe", "sample_type_id", "composition", "oct_embedded")
 
 
-def star_file(genes, counts):
+def star_file(genes, counts, symbols=None):
     """A STAR file; `genes` maps versioned IDs to gene types."""
     head = [
         "# gene-model: GENCODE v36",
@@ -42,8 +55,10 @@ def star_file(genes, counts):
         ),
     ]
     rows = (
-        f"{gene}\tNAME\t{kind}\t{count}\t{count // 2}\t{count - count // 2}\t16.4700\t7.4938\t7.1149"
-        for (gene, kind), count in zip(genes.items(), np.asarray(counts).tolist(), strict=True)
+        f"{gene}\t{symbol}\t{kind}\t{count}\t{count // 2}\t{count - count // 2}\t16.4700\t7.4938\t7.1149"
+        for (gene, kind), count, symbol in zip(
+            genes.items(), np.asarray(counts).tolist(), symbols or ["NAME"] * len(genes), strict=True
+        )
     )
     return "\n".join([*head, *rows, ""]).encode()
 
@@ -58,12 +73,34 @@ def mirna_file(names, counts):
     ).encode()
 
 
+def beta_file(betas):
+    """SeSAMe's file, which has no header; `betas` maps sites to values."""
+    return pd.Series(betas).to_csv(sep="\t", header=False, na_rep="NA").encode()
+
+
+def segment_file(means):
+    """One segment of 3 Mb on each of the first chromosomes."""
+    rows = (
+        f"{uuid.NAMESPACE_OID}\t{place + 1}\t1\t3000000\t900\t{mean:.4f}" for place, mean in enumerate(means)
+    )
+    return "\n".join(["GDC_Aliquot\tChromosome\tStart\tEnd\tNum_Probes\tSegment_Mean", *rows, ""]).encode()
+
+
+def maf_file(genes):
+    head = "#version gdc-1.0.0\n#annotation.spec gdc-2.0.0-aliquot-merged-masked\n"
+    head += "Hugo_Symbol\tEntrez_Gene_Id\tVariant_Classification\tTumor_Sample_Barcode\tDOMAINS\n"
+    rows = (f"{gene}\t0\tMissense_Mutation\tan aliquot\t\"5' #1\n" for gene in genes)
+    return gzip.compress("".join([head, *rows]).encode(), mtime=0)
+
+
 class Gdc:
-    """Answers /status, /files and /data/ID on a server. `longest_page` caps what one reply lists."""
+    """Answers /status, /files, /cases and /data/ID on a server. `longest_page` caps what one reply lists."""
 
     def __init__(self, server, longest_page=10_000):
         self.server, self.longest_page, self.hits, self.withdrawn = server, longest_page, [], list(_WITHDRAWN)
-        server.answers["/files"] = self._list
+        self.cases = []
+        server.answers["/files"] = lambda query: self._list(self.hits, "file", query)
+        server.answers["/cases"] = lambda query: self._list(self.cases, "case", query)
         server.files["/status"] = json.dumps({"status": "OK", "data_release": RELEASE}).encode()
 
     def add(
@@ -91,7 +128,7 @@ class Gdc:
             "file_size": len(content),
             "md5sum": md5(content),
             "access": "open",
-            "data_category": "Transcriptome Profiling",
+            "data_category": _CATEGORIES.get(kind, "Transcriptome Profiling"),
             "data_type": data_type,
             "analysis": {"workflow_type": workflow},
             "cases": [
@@ -116,27 +153,37 @@ class Gdc:
         aliquot = f"{vial}-{analyte}-{'07' if kind == 'mrna' else '13'}"
         return self.add(kind, content, project, vial[:12], {vial: fields}, aliquot=aliquot, **more)
 
-    def _list(self, query):
-        hits = [hit for hit in self.hits if _matches(hit, query["filters"])]
-        if query.get("sort") == "file_id:asc":
-            hits.sort(key=lambda hit: hit["file_id"])
+    def add_case(self, project, case, site=LUNG, **groups):
+        """Publish a patient, with any of `demographic`, `diagnoses` and `follow_ups`."""
+        case_id = str(uuid.uuid5(uuid.NAMESPACE_OID, case))
+        named = {"case_id": case_id, "submitter_id": case, "project": {"project_id": project}}
+        self.cases.append(named | {"primary_site": site} | groups)
+
+    def _list(self, published, what, query):
+        hits = [hit for hit in published if _matches(hit, query["filters"], f"{what}s.")]
+        if query.get("sort") == f"{what}_id:asc":
+            hits.sort(key=lambda hit: hit[f"{what}_id"])
         else:  # without a sort, the order may change from page to page
             np.random.default_rng(len(self.server.asked)).shuffle(hits)
         asked = query["fields"].split(",")
         unknown = [field for field in asked if field.rpartition(".")[2] in self.withdrawn]
         fields = [field.split(".") for field in asked if field not in unknown]
         start, size = query.get("from", 0), min(query.get("size", 10), self.longest_page)
-        page = [{"id": hit["file_id"], **_only(hit, fields)} for hit in hits[start : start + size]]
+        groups = query.get("expand", "").split(",")
+        page = [
+            {"id": hit[f"{what}_id"], **_only(hit, fields), **{key: hit[key] for key in groups if key in hit}}
+            for hit in hits[start : start + size]
+        ]
         pagination = {"count": len(page), "total": len(hits), "size": size, "from": start, "sort": ""}
         warnings = {"fields": f"unrecognized values: [{', '.join(unknown)}]"} if unknown else {}
         return {"data": {"hits": page, "pagination": pagination}, "warnings": warnings}
 
 
-def _matches(hit, condition):
+def _matches(hit, condition, prefix):
     if condition["op"] == "and":
-        return all(_matches(hit, part) for part in condition["content"])
+        return all(_matches(hit, part, prefix) for part in condition["content"])
     values = [hit]
-    for key in condition["content"]["field"].removeprefix("files.").split("."):
+    for key in condition["content"]["field"].removeprefix(prefix).split("."):
         found = [value[key] for value in values if key in value]
         values = [item for value in found for item in (value if isinstance(value, list) else [value])]
     return any(value in condition["content"]["value"] for value in values)
@@ -149,6 +196,45 @@ def _only(node, fields):
         return node
     keys = [key for key in node if any(field[0] == key for field in fields)]
     return {key: _only(node[key], [field[1:] for field in fields if field[0] == key]) for key in keys}
+
+
+def serve_project(server, project="TCGA-LUAD", patients=48):
+    """Serve an invented project of two subtypes, the odd patients doing worse. Returns the settings it needs.
+
+    Every seventh patient lacks each assay in turn, and the first has no mutation.
+    """
+    gdc, random = Gdc(server, longest_page=20), np.random.default_rng(0)
+    model = {f"ENSG{number}.1": "protein_coding" if number % 10 else "lncRNA" for number in range(60)}
+    symbols, mirnas = [f"SIMG{number}" for number in range(60)], [f"sim-mir-{number}" for number in range(30)]
+    for number in range(patients):
+        case, is_odd = f"TCGA-AA-{number:04}", number % 2
+
+        def levels(size, is_odd=is_odd):
+            return 2 * (np.arange(size) % 4 == is_odd) + random.normal(0, 0.4, size)
+
+        files = {
+            "mrna": star_file(model, random.poisson(200 * 2 ** levels(60)), symbols),
+            "mirna": mirna_file(mirnas, random.poisson(200 * 2 ** levels(30))),
+            "methylation": beta_file({f"cg{site}": beta for site, beta in enumerate(0.3 + levels(40) / 8)}),
+            "copy_number": segment_file(levels(8) / 4),
+            "mutations": maf_file([symbols[is_odd], *random.choice(symbols[2:20], 2)] if number else []),
+        }
+        for place, (kind, content) in enumerate(files.items(), start=1):
+            if number % 7 != place:
+                gdc.add_tcga(kind, content, project, f"{case}-01A", TUMOUR, analyte=f"01R-A00{number % 3}")
+        days, is_dead = int(random.exponential(300 if is_odd else 2000)) + 1, number % 5 > 0
+        person = {"vital_status": "Dead", "days_to_death": days} if is_dead else {"vital_status": "Alive"}
+        stage = f"Stage {random.choice(['IA', 'IB', 'IIA', 'IIIB'])}"
+        gdc.add_case(
+            project,
+            case,
+            demographic=person | {"sex_at_birth": "female" if number % 4 < 2 else "male"},
+            diagnoses=[
+                {"age_at_diagnosis": int(random.uniform(15000, 30000)), "ajcc_pathologic_stage": stage}
+            ],
+            follow_ups=[{"days_to_follow_up": days}],
+        )
+    return gdc, {"genes": len(model), "mirnas": len(mirnas)}
 
 
 def serve_lung(server, shared, *, tumours=45, healthy=18, genes=2000):

@@ -15,7 +15,7 @@ from omicweave.cli.yaml_lines import Settings, block, comment, commented_out, in
 from omicweave.errors import InputError, some
 from omicweave.io.guess.roles import batch_columns
 
-_HEADING = "Drafted by omicweave init. Each comment explains a guess: check it, then use omicweave run."
+HEADING = "Drafted by omicweave init. Each comment explains a guess: check it, then use omicweave run."
 _MANY_VIEWS, _MOST_LISTED = 20, 40
 _WHY_MATCH = {
     "patient": "some files have TCGA patients; each keeps one tumour sample",
@@ -50,7 +50,7 @@ def draft_config(paths: Iterable[str | Path], name: str) -> Draft:
         views += comment(f"TO DO: {entry.reason}") + (commented_out(own) if study.views else own)
     lines = ["views:", *indented(views), *_annotation_lines(study), *_analysis_lines(study)]
     studies = [f"{quoted(name)}:", *indented(lines), *_split_lines(study, name)]
-    above = [line for text in (_HEADING, *left_out) for line in comment(text)]
+    above = [line for text in (HEADING, *left_out) for line in comment(text)]
     questions = [f"TO DO: {entry.reason}" for entry in study.waiting]
     questions += [f"TO DO, for {choice.role}: {choice.fault}" for choice in study.annotations if choice.fault]
     text = "\n".join([*above, "studies:", *indented(studies), ""])
@@ -98,8 +98,12 @@ def _analysis_lines(study: Study) -> list[str]:
     needs_clusters = study.used.keys() - {"labels"}
     if views > 1 and (kinds <= {"tree", "network"} or views > _MANY_VIEWS) and not needs_clusters:
         return [*lines, "methods: []  # these views are only compared; [weave] also clusters their entities"]
+    return [*lines, *fusion_lines()]
+
+
+def fusion_lines() -> list[str]:
+    """The default method, and how to ask for others."""
     return [
-        *lines,
         "methods: [weave]  # add any of snf, nglf, mfa, umkl to see them side by side",
         "# clusters: [3, 4, 5]  # 2 to 10 when absent; the best supported leads",
     ]

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from omicweave.cli.entry import Entry
+from omicweave.cli.yaml_lines import Settings
 from omicweave.errors import InputError, some
 from omicweave.io.annotation_files import BESIDE_VALUES, LAYOUTS, annotation_format, open_annotation
 from omicweave.io.containers.cells import holds_cells, open_cells
@@ -30,7 +31,8 @@ from omicweave.views.encoding import is_categorical, numbers_of
 from omicweave.views.kinds import ids_of, kind_of
 from omicweave.views.order import union_of
 
-_MANY_FEATURES, _TOP_FEATURES = 5000, 2000
+_MANY_FEATURES = 5000
+MOST_VARIABLE: Settings = {"top_features": (2000, "the most variable; remove this to keep all")}
 # Their rare features are the informative ones, or are weighed by the transform.
 _KEPT_WHOLE = ("atac", "mutations", "composition")
 _MEANINGS = {
@@ -175,4 +177,4 @@ def _add_assay(entry: Entry, told: str | None, values: Any) -> None:
         why = f"{ASSAYS[assay].description}, going by {'the file' if told else 'the values'}"
         entry.settings["assay"] = assay, why
     if len(entry.features) > _MANY_FEATURES and assay not in _KEPT_WHOLE:
-        entry.settings["top_features"] = _TOP_FEATURES, "the most variable; remove this to keep all"
+        entry.settings |= MOST_VARIABLE

@@ -1,6 +1,7 @@
 """GDC's files of counts, one a sample, joined into a matrix."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from omicweave.errors import some
 from omicweave.sources.checks import WrongFile, expect, reading_download
 
 _STAR, _MIRNA = "STAR gene counts", "miRNA counts"
+_VERSION = r"\.[0-9]+$"
 
 
 def read_gene_counts(paths: Mapping[str, Path], expected: int) -> tuple[pd.DataFrame, list[str]]:
@@ -23,8 +25,15 @@ def read_gene_counts(paths: Mapping[str, Path], expected: int) -> tuple[pd.DataF
     # The Y chromosome's copies of pseudoautosomal genes would collide with X's once the version is cut off.
     table = table[~table["gene_id"].str.endswith("_PAR_Y")]
     counts = _join(paths, _STAR, pd.Index(table["gene_id"]), "unstranded")
-    counts.index = counts.index.str.replace(r"\.[0-9]+$", "", regex=True)
+    counts.index = counts.index.str.replace(_VERSION, "", regex=True)
     return counts, list(counts.index[(table["gene_type"] == "protein_coding").to_numpy()])
+
+
+def gene_symbols(path: Path, genes: list[str]) -> pd.Index:
+    """The symbols that a STAR file gives these genes. Of several with one symbol, the first bears it."""
+    table = _read(path, _STAR, dict.fromkeys(("gene_id", "gene_name"), pa.string())).to_pandas()
+    symbols = table["gene_name"].set_axis(table["gene_id"].str.replace(_VERSION, "", regex=True)).loc[genes]
+    return pd.Index(symbols.mask(symbols.duplicated() | (symbols == ""), symbols.index.to_series()))
 
 
 def read_mirna_counts(paths: Mapping[str, Path], expected: int) -> pd.DataFrame:
@@ -38,14 +47,23 @@ def read_mirna_counts(paths: Mapping[str, Path], expected: int) -> pd.DataFrame:
 def _join(paths: Mapping[str, Path], layout: str, features: pd.Index, column: str) -> pd.DataFrame:
     """Each file's `column`, for the `features`, which are named after the column of their IDs."""
     counts = np.empty((len(paths), len(features)), dtype=np.uint32)
+    read = partial(_read, layout=layout, types={features.name: pa.string(), column: pa.uint32()})
+    for row, values in zip(counts, values_of(paths.values(), read, features), strict=True):
+        row[:] = values
+    return pd.DataFrame(counts.T, index=features, columns=list(paths), copy=False)
+
+
+def values_of(
+    paths: Iterable[Path], read: Callable[[Path], pa.Table], features: pd.Index
+) -> Iterator[np.ndarray]:
+    """Each file's values of the `features`. `read` gives a column of IDs and one of values."""
     known = None
-    for row, path in zip(counts, paths.values(), strict=True):
-        ids, values = _read(path, layout, {features.name: pa.string(), column: pa.uint32()}).columns
+    for path in paths:
+        ids, values = read(path).columns
         # Files nearly always list the same IDs in the same order, which is quick to confirm.
         if known is None or not known.equals(ids):
             known, places = ids, _places(path, pd.Index(ids.to_pylist()), features)
-        row[:] = values.to_numpy()[places]
-    return pd.DataFrame(counts.T, index=features, columns=list(paths), copy=False)
+        yield values.to_numpy()[places]
 
 
 def _places(path: Path, ids: pd.Index, features: pd.Index) -> np.ndarray:

@@ -1,26 +1,42 @@
 """Asking GDC which files a cohort has. The answer, as a table, is the run's manifest."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import pandas as pd
 
 from omicweave.errors import InputError
 from omicweave.io.files import reading
 from omicweave.io.results import read_table
+from omicweave.sources.gdc.api import Hit, queries, search
 from omicweave.sources.http.client import Client, DownloadError, address
 from omicweave.sources.registry import Settings
 
 log = logging.getLogger(__name__)
-Hit = Mapping[str, Any]
 
-# The data type and workflow of each assay. The miRNA workflow also gives isoforms, so both are needed.
+
+class Assay(NamedTuple):
+    """What GDC calls an assay's files. Some workflows give several types, so all three are needed."""
+
+    data_category: str
+    data_type: str
+    workflow: str
+
+
 ASSAYS = {
-    "mrna": ("Gene Expression Quantification", "STAR - Counts"),
-    "mirna": ("miRNA Expression Quantification", "BCGSC miRNA Profiling"),
+    "mrna": Assay("Transcriptome Profiling", "Gene Expression Quantification", "STAR - Counts"),
+    "mirna": Assay("Transcriptome Profiling", "miRNA Expression Quantification", "BCGSC miRNA Profiling"),
+    "methylation": Assay("DNA Methylation", "Methylation Beta Value", "SeSAMe Methylation Beta Estimation"),
+    "copy_number": Assay("Copy Number Variation", "Masked Copy Number Segment", "DNAcopy"),
+    "mutations": Assay(
+        "Simple Nucleotide Variation",
+        "Masked Somatic Mutation",
+        "Aliquot Ensemble Somatic Variant Merging and Masking",
+    ),
 }
+PAIRED = ("mrna", "mirna")
 # A file can belong to several samples. Their values stand in one cell, in the same order in every column.
 SEPARATOR = "|"
 _SAMPLE_FIELDS = ("tissue_type", "tumor_descriptor", "specimen_type", "preservation_method", "sample_type")
@@ -30,7 +46,7 @@ COLUMNS = [
     *("sample", "aliquot", *_SAMPLE_FIELDS, "data_release"),
 ]
 _FIELDS = [
-    *("file_id", "file_name", "file_size", "md5sum"),
+    *("file_id", "file_name", "file_size", "md5sum", "platform"),
     *(f"cases.{field}" for field in ("case_id", "submitter_id", "primary_site", "disease_type")),
     "cases.project.project_id",
     *(f"cases.samples.{field}" for field in ("submitter_id", *_SAMPLE_FIELDS)),
@@ -38,21 +54,20 @@ _FIELDS = [
 ]
 
 
-def list_files(client: Client, settings: Settings) -> pd.DataFrame:
-    """Every open mRNA and miRNA file of the projects, as text in `COLUMNS`, sorted by ID."""
-    release = _data_release(client, settings["url"])
+def list_files(client: Client, settings: Settings, *, required: bool = True) -> pd.DataFrame:
+    """Every open file of the cohort's assays, as text in `COLUMNS`, sorted by ID.
+
+    Methylation adds the column ``platform``. If assays are `required`, each project must have each.
+    """
+    release, assays = _data_release(client, settings["url"]), settings.get("per_patient", PAIRED)
     rows = {
         hit["id"]: {**_row(hit), "assay": assay, "data_release": release}
         for project, site in queries(settings)
-        for assay in ASSAYS
-        for hit in _hits(client, settings, project, site, assay)
+        for assay in assays
+        for hit in _hits(client, settings, project, site, ASSAYS[assay], required)
     }
-    return pd.DataFrame([rows[key] for key in sorted(rows)], columns=COLUMNS)
-
-
-def queries(settings: Settings) -> list[tuple[str, str]]:
-    """The projects and sites to ask for. Disease types are told apart later, where drops are recorded."""
-    return sorted({(project["id"], project.get("primary_site", "")) for project in settings["projects"]})
+    columns = COLUMNS + ["platform"] * ("methylation" in assays)
+    return pd.DataFrame([rows[key] for key in sorted(rows)], columns=columns)
 
 
 def read_manifest(path: Path) -> pd.DataFrame:
@@ -65,7 +80,7 @@ def read_manifest(path: Path) -> pd.DataFrame:
     odd = ~manifest["size"].str.fullmatch("[0-9]*") | ~manifest["assay"].isin(ASSAYS)
     if odd.any():
         raise InputError(f"{path}, line {odd.argmax() + 2}: there is no valid size or assay. {remedy}")
-    return manifest[COLUMNS].drop_duplicates("id").sort_values("id", ignore_index=True)
+    return manifest.filter([*COLUMNS, "platform"]).drop_duplicates("id").sort_values("id", ignore_index=True)
 
 
 def _data_release(client: Client, url: str) -> str:
@@ -76,45 +91,24 @@ def _data_release(client: Client, url: str) -> str:
         return "not stated"
 
 
-def _hits(client: Client, settings: Settings, project: str, site: str, assay: str) -> list[Hit]:
-    url, (data_type, workflow) = address(settings["url"], "files"), ASSAYS[assay]
+def _hits(
+    client: Client, settings: Settings, project: str, site: str, assay: Assay, required: bool
+) -> list[Hit]:
     conditions = {
-        "cases.project.project_id": project,
-        **({"cases.primary_site": site} if site else {}),
-        "data_category": "Transcriptome Profiling",
-        "data_type": data_type,
-        "analysis.workflow_type": workflow,
+        "cases.primary_site": site,
+        "data_category": assay.data_category,
+        "data_type": assay.data_type,
+        "analysis.workflow_type": assay.workflow,
         "access": "open",
     }
-    content = [{"op": "in", "content": {"field": key, "value": [value]}} for key, value in conditions.items()]
-    query = {
-        "filters": {"op": "and", "content": content},
-        "fields": ",".join(_FIELDS),
-        "format": "JSON",
-        "sort": "file_id:asc",
-        "size": settings["page_size"],
-    }
-    hits: list[Hit] = []
-    while True:
-        reply = client.json(url, query | {"from": len(hits)})
-        try:
-            page, total = reply["data"]["hits"], int(reply["data"]["pagination"]["total"])
-        except (KeyError, TypeError) as error:
-            raise DownloadError(f"{url} did not answer with a list of files, as GDC's API does.") from error
-        hits += page
-        if not page or len(hits) >= total:
-            break
-    # A field that GDC has withdrawn does not fail the request; this is the only sign of it.
-    if reply.get("warnings"):
-        log.warning("GDC warns: %s", reply["warnings"])
-    if not total:
+    hits = search(client, settings, "file", project, conditions, fields=",".join(_FIELDS))
+    if required and not hits:
         raise InputError(
-            f"{url} lists no open file of {data_type} for the project {project!r}"
+            f"{address(settings['url'], 'files')} lists no open file of {assay.data_type} for the project "
+            f"{project!r}"
             + (f" and the primary site {site!r}" if site else "")
-            + ". Check the spelling in `projects` against GDC's portal, and that the project has both assays."
+            + ". Check the spelling in `projects` against GDC's portal, and that the project has each assay."
         )
-    if (distinct := len({hit["id"] for hit in hits})) != total:
-        raise DownloadError(f"{url} announced {total:,} files of {project} but listed {distinct:,}.")
     return hits
 
 
@@ -135,6 +129,7 @@ def _row(hit: Hit) -> dict[str, str]:
         "id": hit["id"],
         "filename": hit.get("file_name") or hit["id"],
         "md5": hit.get("md5sum") or "",
+        "platform": hit.get("platform") or "",
         "size": str(hit.get("file_size") or ""),
         **{column: SEPARATOR.join(value or "" for value in values) for column, values in lists.items()},
     }

@@ -2,25 +2,18 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 
 from omicweave.errors import InputError
 from omicweave.ledger import Ledger
-from omicweave.sources.gdc.listing import ASSAYS, SEPARATOR
+from omicweave.sources.gdc.files import UNSTATED, File, Projects, Unfit, check_case, drop, parts
+from omicweave.sources.gdc.listing import PAIRED
 from omicweave.views.ids import is_barcode, replicate_rank, shortened
 
-File = Mapping[str, str]
-Projects = Sequence[Mapping[str, str]]
-
-_UNSTATED = ("", "Unknown", "Not Reported")
 # The deprecated field, used only where its successors say nothing.
 _BY_SAMPLE_TYPE = {"Primary Tumor": "tumour", "Solid Tissue Normal": "healthy"}
-
-
-class _Unfit(Exception):
-    """Why a file is not part of the cohort."""
 
 
 def pair_files(manifest: pd.DataFrame, projects: Projects, ledger: Ledger) -> pd.DataFrame:
@@ -35,26 +28,26 @@ def pair_files(manifest: pd.DataFrame, projects: Projects, ledger: Ledger) -> pd
     faults: dict[str, list[str]] = defaultdict(list)
     for file in manifest.to_dict("records"):
         try:
-            _check_case(file, projects)
+            check_case(file, projects)
             tissue = _tissue(file)
-        except _Unfit as unfit:
-            _drop([file], str(unfit), ledger)
+        except Unfit as unfit:
+            drop([file], str(unfit), ledger)
             faults[file["project"]].append(str(unfit))
         else:
             files[_sample_id(file, tissue), file["project"], tissue][file["assay"]].append(file)
 
     rows = []
     for (sample, project, tissue), by_assay in sorted(files.items()):
-        if lacking := [assay for assay in ASSAYS if assay not in by_assay]:
+        if lacking := [assay for assay in PAIRED if assay not in by_assay]:
             reason = f"its sample has no usable {lacking[0]} file"
-            _drop([file for group in by_assay.values() for file in group], reason, ledger)
+            drop([file for group in by_assay.values() for file in group], reason, ledger)
             faults[project].append(reason)
             continue
-        pair = max(itertools.product(*(by_assay[assay] for assay in ASSAYS)), key=_merit)
+        pair = max(itertools.product(*(by_assay[assay] for assay in PAIRED)), key=_merit)
         row = {"id": sample, "project": project, "case": pair[0]["case"], "tissue": tissue}
-        for assay, kept in zip(ASSAYS, pair, strict=True):
+        for assay, kept in zip(PAIRED, pair, strict=True):
             others = [file for file in by_assay[assay] if file is not kept]
-            _drop(others, f"a replicate of {kept['aliquot'] or kept['id']}", ledger)
+            drop(others, f"a replicate of {kept['aliquot'] or kept['id']}", ledger)
             row |= {f"{assay}_file": kept["id"], f"{assay}_aliquot": kept["aliquot"]}
         rows.append(row)
 
@@ -69,26 +62,14 @@ def pair_files(manifest: pd.DataFrame, projects: Projects, ledger: Ledger) -> pd
     return samples.set_index("id")
 
 
-def _check_case(file: File, projects: Projects) -> None:
-    if not file["case"] or SEPARATOR in file["case"]:
-        raise _Unfit("it does not belong to exactly one case")
-    entries = [project for project in projects if project["id"] == file["project"]]
-    if not entries:
-        raise _Unfit(f"its project is {file['project']!r}")
-    for field in ("primary_site", "disease_type"):
-        entries = [entry for entry in entries if entry.get(field, file[field]).lower() == file[field].lower()]
-        if not entries:
-            raise _Unfit(f"its {field.replace('_', ' ')} is {file[field]!r}")
-
-
 def _tissue(file: File) -> str:
     """Tumour or healthy; all the samples pooled in the file must agree."""
-    if "FFPE" in _parts(file, "preservation_method"):
-        raise _Unfit("the tissue was fixed in formalin (FFPE)")
-    fields = (_parts(file, field) for field in ("tissue_type", "tumor_descriptor", "sample_type"))
+    if "FFPE" in parts(file, "preservation_method"):
+        raise Unfit("the tissue was fixed in formalin (FFPE)")
+    fields = (parts(file, field) for field in ("tissue_type", "tumor_descriptor", "sample_type"))
     tissues = {_tissue_of_sample(*values) for values in itertools.zip_longest(*fields, fillvalue="")}
     if len(tissues) > 1:
-        raise _Unfit("it pools tumour and healthy tissue")
+        raise Unfit("it pools tumour and healthy tissue")
     return tissues.pop()
 
 
@@ -97,16 +78,16 @@ def _tissue_of_sample(tissue_type: str, descriptor: str, sample_type: str) -> st
         return "healthy"
     if (tissue_type, descriptor) == ("Tumor", "Primary"):
         return "tumour"
-    unstated = tissue_type in _UNSTATED or (tissue_type == "Tumor" and descriptor in _UNSTATED)
+    unstated = tissue_type in UNSTATED or (tissue_type == "Tumor" and descriptor in UNSTATED)
     if unstated and sample_type in _BY_SAMPLE_TYPE:
         return _BY_SAMPLE_TYPE[sample_type]
     stated = ", ".join(filter(None, (tissue_type, descriptor, sample_type))) or "nothing stated"
-    raise _Unfit(f"neither a primary tumour nor healthy tissue ({stated})")
+    raise Unfit(f"neither a primary tumour nor healthy tissue ({stated})")
 
 
 def _sample_id(file: File, tissue: str) -> str:
     """TCGA's sample barcode. Other projects' sample IDs differ between the assays, so the case stands in."""
-    barcodes = {shortened(sample, "sample") for sample in _parts(file, "sample")}
+    barcodes = {shortened(sample, "sample") for sample in parts(file, "sample")}
     if len(barcodes) == 1 and is_barcode(barcode := barcodes.pop()):
         return barcode
     return f"{file['case']}-{tissue}"
@@ -114,14 +95,5 @@ def _sample_id(file: File, tissue: str) -> str:
 
 def _merit(pair: Sequence[File]) -> tuple:
     """Among replicates, files from the same piece of tissue come first; the file ID settles the last ties."""
-    same_piece = set.intersection(*(set(_parts(file, "sample")) for file in pair))
+    same_piece = set.intersection(*(set(parts(file, "sample")) for file in pair))
     return bool(same_piece), [replicate_rank(file["aliquot"]) for file in pair], [file["id"] for file in pair]
-
-
-def _parts(file: File, column: str) -> list[str]:
-    return file[column].split(SEPARATOR)
-
-
-def _drop(files: Sequence[File], reason: str, ledger: Ledger) -> None:
-    for file in files:
-        ledger.add(file["assay"], "file", [f"{file['sample'] or file['case']} {file['id']}".strip()], reason)
