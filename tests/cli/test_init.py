@@ -201,7 +201,7 @@ def test_the_terminal_says_what_was_taken_left_out_and_asked(tmp_path, monkeypat
 
 def test_annotations_that_would_stop_the_run_are_questions(tmp_path):
     numbers().to_csv(tmp_path / "rna.csv")
-    ends = {"PFI.time": range(12), "PFI": [0, 1] * 6, "DSS.time": range(12), "DSS": [1, 0] * 6}
+    ends = {"OS.time": range(12), "OS_MONTHS": range(12, 0, -1), "OS": [0, 1] * 6}
     pd.DataFrame(ends, PATIENTS).to_csv(tmp_path / "survival.csv")
     pd.DataFrame({"kind": list("AB") * 6}, [f"s{n}" for n in range(12)]).to_csv(tmp_path / "labels.csv")
     study, words = settings(tmp_path), said(draft_config([tmp_path], "s"))
@@ -209,6 +209,28 @@ def test_annotations_that_would_stop_the_run_are_questions(tmp_path):
     assert "several end points" in words
     assert "shares only 0 of its 12 IDs" in words
     prepare(tmp_path / "results", study)
+
+
+@pytest.mark.parametrize("first", ["OS", "PFI"])
+def test_every_recorded_end_point_is_listed(tmp_path, first):
+    numbers().to_csv(tmp_path / "rna.csv")
+    ends = {"DSS": [1, 0] * 6, "DFI": [0] * 12, first: [0, 1] * 6}
+    pd.DataFrame(ends | {f"{name}.time": range(12) for name in ends}, PATIENTS).to_csv(tmp_path / "ends.csv")
+    study = settings(tmp_path)
+    assert [(own["time"], own["event"]) for own in study["survival"]] == [
+        (f"{first}.time", first),
+        ("DSS.time", "DSS"),
+    ]
+    prepare(tmp_path / "results", study)
+
+
+def test_gene_sets_are_taken_if_they_name_a_views_features(tmp_path):
+    numbers().to_csv(tmp_path / "rna.csv")
+    for name, start in (("ours", "f"), ("mouse", "Gene")):
+        (tmp_path / f"{name}.gmt").write_text("\t".join(["set", "", *(f"{start}{n}" for n in range(8))]))
+    study = settings(tmp_path)
+    assert (list(study["views"]), study["gene_sets"]) == (["rna"], [str(tmp_path / "ours.gmt")])
+    assert "mouse.gmt: No gene set has" in said(draft_config([tmp_path], "s"))
 
 
 def test_a_column_of_classes_becomes_the_labels_and_decides_no_assay(tmp_path):

@@ -12,9 +12,11 @@ from omicweave.errors import InputError
 from omicweave.io.annotation_files import open_annotation
 from omicweave.io.annotations import Annotation
 from omicweave.io.files import ANNOTATIONS
+from omicweave.io.guess.endpoints import Reading
 from omicweave.io.guess.roles import precedence
 from omicweave.io.patients import patient_column, read_patients, samples_file
-from omicweave.io.survival import chosen_end_point
+from omicweave.io.survival import chosen_end_point, end_points, title_of
+from omicweave.io.tables.grid import Grid
 
 
 class Choice(NamedTuple):
@@ -25,6 +27,8 @@ class Choice(NamedTuple):
     setting: dict[str, Any]
     table: pd.DataFrame | None = None
     fault: str = ""
+    further: tuple[dict[str, Any], ...] = ()
+    """The settings of the file's other end points."""
 
 
 def find_ids(entries: list[Entry], ids: pd.Index) -> None:
@@ -71,11 +75,34 @@ def choose_annotations(entries: list[Entry], ids: pd.Index, match: str) -> Itera
 
 
 def _tried(choice: Choice, ids: pd.Index, match: str) -> Choice:
+    def table(setting: dict[str, Any]) -> pd.DataFrame:
+        read = Annotation.read(choice.role, setting)
+        return (read.aligned(ids, match) if len(ids) else read).table
+
+    further = []
     try:
         if choice.role == "survival" and choice.entry.grid:
-            time, event = chosen_end_point(choice.entry.grid)
-            choice.setting.update(time=list(time) if len(time) > 1 else time[0], event=event)
-        read = Annotation.read(choice.role, choice.setting)
-        return choice._replace(table=(read.aligned(ids, match) if len(ids) else read).table)
+            first, *others = map(_columns, _end_points(choice.entry.grid))
+            choice.setting.update(first)
+            for columns in others:
+                with suppress(InputError):  # portals list end points that a cohort has hardly recorded
+                    if table(choice.setting | columns)["event"].any():
+                        further.append(choice.setting | columns)
+        return choice._replace(table=table(choice.setting), further=tuple(further))
     except InputError as error:
         return choice._replace(fault=str(error))
+
+
+def _end_points(grid: Grid) -> list[Reading]:
+    """One reading of each end point, with overall survival first."""
+    others = end_points(grid, overall=False)
+    first = [chosen_end_point(grid)] if end_points(grid, overall=True) or not others else []
+    by_title: dict[str, Reading] = {}
+    for reading in (*first, *others):
+        by_title.setdefault(title_of(*reading), reading)
+    return list(by_title.values())
+
+
+def _columns(reading: Reading) -> dict[str, Any]:
+    times, event = reading
+    return {"time": list(times) if len(times) > 1 else times[0], "event": event}

@@ -25,6 +25,7 @@ class Study(NamedTuple):
     waiting: list[Entry]
     annotations: list[Choice]
     match: str
+    gene_sets: tuple[str, ...] = ()
 
     @property
     def used(self) -> dict[str, Choice]:

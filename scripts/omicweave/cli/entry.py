@@ -65,6 +65,10 @@ class Entry:
         return self.kind is not None and not self.reason
 
     @property
+    def is_gene_sets(self) -> bool:
+        return without_gz(self.path).suffix.lower() == ".gmt"
+
+    @property
     def size(self) -> str:
         """Its numbers of views, entities and features, in words."""
         features = f" x {len(self.features):,} features" * (self.kind == "table" and self.views == 1)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from omicweave.cli.annotation_choice import Choice
 from omicweave.cli.assembly import Study, assemble
 from omicweave.cli.entry import Entry
+from omicweave.cli.gene_sets import fitting_gene_sets
 from omicweave.cli.inspection import inspect
 from omicweave.cli.survey import survey
 from omicweave.cli.yaml_lines import Settings, block, comment, commented_out, indented, quoted, setting
@@ -38,9 +39,12 @@ class Draft(NamedTuple):
 
 def draft_config(paths: Iterable[str | Path], name: str) -> Draft:
     """The config of one study of these files or folders, with a comment on each guess."""
-    entries = inspect(survey(paths))
+    found = survey(paths)
+    entries = inspect([entry for entry in found if not entry.is_gene_sets])
     study = assemble(entries)
-    left_out = _left_out(entries, study)
+    gmt_files = [entry for entry in found if entry.is_gene_sets]
+    study = study._replace(gene_sets=fitting_gene_sets(gmt_files, study.views))
+    left_out = _left_out([*entries, *gmt_files], study)
     if not study.views and not study.waiting:
         fault = "None of the files holds a view. Name at least one table, tree, network or matrix."
         raise InputError(" ".join([fault, *left_out, *_taken(study)]))
@@ -75,6 +79,9 @@ def _annotation_lines(study: Study) -> list[str]:
     if holder and (batches := batch_columns(holder.table)):
         lines += _file_lines("clinical", holder, "for its batches") * (holder.role == "labels")
         lines.append(setting("batch", batches, "the report warns if the clusters follow one of these"))
+        lines += commented_out([setting("remove", batches, "takes them out of every table before fusing")])
+    if study.gene_sets:
+        lines.append(setting("gene_sets", list(study.gene_sets), "tested for enrichment in each cluster"))
     return lines + (
         [setting("match", study.match, _WHY_MATCH[study.match])] if study.match != "exact" else []
     )
@@ -83,6 +90,11 @@ def _annotation_lines(study: Study) -> list[str]:
 def _file_lines(key: str, choice: Choice, why: str) -> list[str]:
     if len(choice.setting) == 1:
         return [setting(key, choice.setting["path"], why)]
+    if choice.further:
+        return [
+            f"{key}:  # {why}",
+            *indented([f"- {quoted(own)}" for own in (choice.setting, *choice.further)]),
+        ]
     return block(
         key, {name: (own, _WHY_ANNOTATION.get(name, "")) for name, own in choice.setting.items()}, why
     )
@@ -95,7 +107,7 @@ def _analysis_lines(study: Study) -> list[str]:
         lines.append("compare: {routes: []}  # one view is compared with nothing; remove this if you add one")
     if views > 1 and kinds == {"tree"}:
         lines.append("# compare: {outgroup: TAXON}  # roots the consensus of phylogenies")
-    needs_clusters = study.used.keys() - {"labels"}
+    needs_clusters = study.used.keys() - {"labels"} or study.gene_sets
     if views > 1 and (kinds <= {"tree", "network"} or views > _MANY_VIEWS) and not needs_clusters:
         return [*lines, "methods: []  # these views are only compared; [weave] also clusters their entities"]
     return [*lines, *fusion_lines()]
@@ -124,11 +136,14 @@ def _taken(study: Study) -> list[str]:
     views = [
         f"View {entry.name}: {entry.size}, the entities being {some(entry.ids, 2)}." for entry in study.views
     ]
-    return views + [
-        f"{role.capitalize()}: {choice.entry.path}, for {len(choice.table):,} entities."
+    annotations = [
+        f"{role.capitalize()}: {choice.entry.path}, for {len(choice.table):,} entities"
+        + f", with {len(choice.further) + 1} end points" * bool(choice.further)
+        + "."
         for role, choice in study.used.items()
         if choice.table is not None
     ]
+    return [*views, *annotations, *(f"Gene sets: {path}." for path in study.gene_sets)]
 
 
 def _left_out(entries: list[Entry], study: Study) -> list[str]:
@@ -143,7 +158,7 @@ def _left_out(entries: list[Entry], study: Study) -> list[str]:
         elif entry.fault_of_values:
             by_reason[f"as a view only. {entry.fault_of_values.rstrip('.')}"].append(entry)
     used = [choice.entry for choice in study.used.values()]
-    for role, entry, _, _, fault in study.annotations:
+    for role, entry, _, _, fault, _ in study.annotations:
         if entry not in used and not fault:
             by_reason[f"a study takes one {role} file"].append(entry)
     return [f"Left out {_listed(own)}: {reason}." for reason, own in by_reason.items()]

@@ -82,7 +82,7 @@ def _with_globs(entries: list[Entry]) -> list[Entry]:
     """The entries, with one in place of many files of trees, of networks or of single samples."""
     alike = defaultdict(list)
     for entry in entries:
-        if not entry.reason and not entry.content and len(entries) > 1:
+        if not (entry.reason or entry.content or entry.is_gene_sets) and len(entries) > 1:
             alike[*_form(entry.file()), len(entry.path.parts)].append(entry)
     globs: dict[Entry, Entry] = {}
     for (form, kind, _), group in alike.items():
