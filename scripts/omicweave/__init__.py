@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from omicweave.io.write import write as write
     from omicweave.preprocess.api import prepare as prepare
     from omicweave.preprocess.api import remove_batches as remove_batches
+    from omicweave.sources.simulated_cohort import simulate_cohort as simulate_cohort
     from omicweave.views.matrices import Distances as Distances
     from omicweave.views.matrices import Kernel as Kernel
     from omicweave.views.network import Network as Network
@@ -56,6 +57,7 @@ _NAMES = {
     "io.read": ["read", "read_views"],
     "io.write": ["write"],
     "preprocess.api": ["prepare", "remove_batches"],
+    "sources.simulated_cohort": ["simulate_cohort"],
     "views.matrices": ["Distances", "Kernel"],
     "views.network": ["Network"],
     "views.tree": ["Tree"],

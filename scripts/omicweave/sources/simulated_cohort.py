@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from omicweave.errors import InputError
 from omicweave.io.atomic import write_text
 from omicweave.io.results import write_table
 from omicweave.sources.outputs import write_names
@@ -29,6 +30,22 @@ _SITES = pd.Index([f"simsite{number:03}" for number in range(1, 401)], name="sit
 _PATIENTS, _SECOND_PATIENTS, _PLATES = 150, 120, 4
 # The features that each subtype shifts, in each table; its often mutated genes; all the mutated genes.
 _PLANTED, _DRIVERS, _MUTATED = 40, 2, 30
+
+
+def simulate_cohort(folder: str | Path, *, seed: int = 0) -> None:
+    """Write the files of an invented cancer study into a new folder. Its README.txt tells what was planted.
+
+    Examples
+    --------
+    >>> import omicweave as ow
+    >>> ow.simulate_cohort("simulated")
+    >>> ow.read("simulated/mrna.tsv", entities="columns").shape
+    (150, 600)
+    """
+    folder = Path(folder).expanduser()
+    if folder.is_file() or any(folder.glob("*")):
+        raise InputError(f"{folder} exists already, and its files might be overwritten. Name a new folder.")
+    write_simulated_cohort({}, seed, folder)
 
 
 def write_simulated_cohort(settings: Settings, seed: int, folder: Path) -> None:
