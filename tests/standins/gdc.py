@@ -198,14 +198,17 @@ def _only(node, fields):
     return {key: _only(node[key], [field[1:] for field in fields if field[0] == key]) for key in keys}
 
 
-def serve_project(server, project="TCGA-LUAD", patients=48):
+def serve_project(server, project="TCGA-LUAD", patients=48, genes=60, small_rnas=30):
     """Serve an invented project of two subtypes, the odd patients doing worse. Returns the settings it needs.
 
     Every seventh patient lacks each assay in turn, and the first has no mutation.
     """
     gdc, random = Gdc(server, longest_page=20), np.random.default_rng(0)
-    model = {f"ENSG{number}.1": "protein_coding" if number % 10 else "lncRNA" for number in range(60)}
-    symbols, mirnas = [f"SIMG{number}" for number in range(60)], [f"sim-mir-{number}" for number in range(30)]
+    model = {f"ENSG{number}.1": "protein_coding" if number % 10 else "lncRNA" for number in range(genes)}
+    symbols, mirnas = (
+        [f"SIMG{number}" for number in range(genes)],
+        [f"sim-mir-{number}" for number in range(small_rnas)],
+    )
     for number in range(patients):
         case, is_odd = f"TCGA-AA-{number:04}", number % 2
 
@@ -213,8 +216,8 @@ def serve_project(server, project="TCGA-LUAD", patients=48):
             return 2 * (np.arange(size) % 4 == is_odd) + random.normal(0, 0.4, size)
 
         files = {
-            "mrna": star_file(model, random.poisson(200 * 2 ** levels(60)), symbols),
-            "mirna": mirna_file(mirnas, random.poisson(200 * 2 ** levels(30))),
+            "mrna": star_file(model, random.poisson(200 * 2 ** levels(genes)), symbols),
+            "mirna": mirna_file(mirnas, random.poisson(200 * 2 ** levels(small_rnas))),
             "methylation": beta_file({f"cg{site}": beta for site, beta in enumerate(0.3 + levels(40) / 8)}),
             "copy_number": segment_file(levels(8) / 4),
             "mutations": maf_file([symbols[is_odd], *random.choice(symbols[2:20], 2)] if number else []),
@@ -234,7 +237,7 @@ def serve_project(server, project="TCGA-LUAD", patients=48):
             ],
             follow_ups=[{"days_to_follow_up": days}],
         )
-    return gdc, {"genes": len(model), "mirnas": len(mirnas)}
+    return gdc, {"genes": genes, "mirnas": small_rnas}
 
 
 def serve_lung(server, shared, *, tumours=45, healthy=18, genes=2000):
