@@ -94,9 +94,13 @@ def _repeats(table: pd.DataFrame, survival: pd.DataFrame) -> list[str]:
         subset=["time", "event"]
     )
     survival, table = survival.align(table, join="inner", axis=0)
+    time = survival["time"].to_numpy()
 
     def is_time(column: pd.Series) -> bool:
-        return np.allclose(pd.to_numeric(column.astype(object), errors="coerce"), survival["time"])
+        return all(  # most columns already differ in their first rows
+            np.allclose(pd.to_numeric(column.iloc[:rows].astype(object), errors="coerce"), time[:rows])
+            for rows in (5, None)
+        )
 
     def is_event(column: pd.Series) -> bool:
         return np.array_equal(pd.factorize(column)[0], pd.factorize(survival["event"])[0])

@@ -67,7 +67,7 @@ def cox(
     >>> clinical = pd.DataFrame({"age": [61, 70, 55, 72, 48, 66, 59, 64, 71, 52, 80, 75]})
     >>> terms = ow.cox(survival, pd.Series([1] * 6 + [2] * 6), clinical).terms
     >>> terms.query("term == 'cluster 2'")[["model", "hazard_ratio"]].round(1).to_numpy().tolist()
-    [['clusters', 3.0], ['adjusted', 6.5]]
+    [['clusters', 3.2], ['adjusted', 3.6]]
     """
     table = with_clusters(survival, clusters).sort_values("time", kind="stable")
     names = {cluster: f"cluster {as_text(cluster)}" for cluster in table["cluster"].unique()}

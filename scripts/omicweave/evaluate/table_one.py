@@ -28,11 +28,11 @@ def table_one(
     --------
     >>> import omicweave as ow
     >>> import pandas as pd
-    >>> clinical = pd.DataFrame({"age": [41, 45, 49, 70, 72, 78], "sex": list("FFMMMM")})
+    >>> clinical = pd.DataFrame({"age": [41, 45, 49, 71, 73, 79], "sex": list("FFMMMM")})
     >>> ow.table_one(clinical, pd.Series([1, 1, 1, 2, 2, 2])).iloc[:, :5]
       variable         level              all      cluster_1      cluster_2
     0  samples             n                6              3              3
-    1      age  median (IQR)  59.5 (46 to 71.5)  45 (43 to 47)  72 (71 to 75)
+    1      age  median (IQR)  60 (46 to 72.5)  45 (43 to 47)  73 (72 to 76)
     2      sex             F          2 (33%)        2 (67%)         0 (0%)
     3      sex             M          4 (67%)        1 (33%)       3 (100%)
     """

@@ -9,6 +9,7 @@ from omicweave.plot.sheet import box, reserve, shifted
 from omicweave.plot.style import BODY, INK, MUTED, SMALL
 from omicweave.plot.text import shorten, widest, write
 
+DRAWN = ["name", "is_level", "colour", "hazard_ratio", "lower", "upper"]
 PITCH, FOOT = 11.0, 24.0  # points for each row, and for the axis
 _WIDEST = 100  # an interval that passes this ratio, or its inverse, ends in an arrow
 _GAP = 10.0
@@ -17,12 +18,11 @@ _GAP = 10.0
 def forest(ax: Axes, rows: pd.DataFrame, label: str, span: pd.DataFrame) -> None:
     """Draw a ratio in each row, with its name before it and columns of text after it.
 
-    ``rows`` has name, colour, hazard_ratio, lower and upper, and then those columns; a ratio without an
-    interval is a reference. The axis and the columns make room for all of ``span``, so that panels line up.
+    ``rows`` has `DRAWN` and then those columns. A level is indented, and a ratio without an interval is
+    a reference. The axis and the columns make room for all of ``span``, so that panels line up.
     """
-    indent = min(widest(span["name"]), 0.32 * box(ax)[2]) + _GAP
-    names = [shorten(name, indent - _GAP + 1e-6) for name in rows["name"]]
-    texts = rows.drop(columns=["name", "colour", "hazard_ratio", "lower", "upper"])
+    indent, texts = min(widest(span["name"]), 0.32 * box(ax)[2]) + 2 * _GAP, rows.drop(columns=DRAWN)
+    names = pd.Series([shorten(name, indent - 1.9 * _GAP) for name in rows["name"]], rows.index)
     widths = [max(widest([title], SMALL), widest(span[title])) + _GAP for title in texts]
     reserve(ax, left=indent, right=sum(widths), top=PITCH)
     ends = np.log(np.clip([0.5, 2, *span["lower"].dropna(), *span["upper"].dropna()], 1 / _WIDEST, _WIDEST))
@@ -35,6 +35,7 @@ def forest(ax: Axes, rows: pd.DataFrame, label: str, span: pd.DataFrame) -> None
     ax.axvline(0, color=MUTED, linewidth=0.5, dashes=(4, 3))
     logs = np.log(rows[["lower", "hazard_ratio", "upper"]].to_numpy(dtype=float))
     for row, (colour, (lower, ratio, upper)) in enumerate(zip(rows["colour"], logs, strict=True)):
+        colour = INK if pd.isna(colour) else colour
         ax.plot(np.clip([lower, upper], low, high), [row, row], color=colour, linewidth=0.9)
         face = "white" if np.isnan(lower) else colour
         ax.plot(ratio, row, "s", color=colour, markerfacecolor=face, markersize=4, markeredgewidth=0.7)
@@ -46,8 +47,10 @@ def forest(ax: Axes, rows: pd.DataFrame, label: str, span: pd.DataFrame) -> None
         beside = shifted(ax, ax.get_yaxis_transform(), right=right, up=-0.36 * BODY)
         for row, text in enumerate([title, *cells], -1):
             size, colour = (SMALL, MUTED) if row < 0 else (BODY, INK)
-            write(ax, edge, row, text, size, transform=beside, ha=align, color=colour)
+            if text:
+                write(ax, edge, row, text, size, transform=beside, ha=align, color=colour)
 
-    column(0, -indent, "", names, "left")
+    column(0, -indent, "", list(names.where(rows["is_level"].isna(), "")), "left")
+    column(0, _GAP - indent, "", list(names.where(rows["is_level"].notna(), "")), "left")
     for (title, own), right in zip(texts.items(), np.cumsum(widths), strict=True):
         column(1, right, title, list(own), "right")

@@ -8,15 +8,16 @@ from dataclasses import replace
 
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 
 from omicweave.evaluate.table_one import MEDIAN, QUANTILES
 from omicweave.io.annotations import numbered
 from omicweave.plot.by_cluster import boxes, shares
 from omicweave.plot.curves import AT_RISK_ROWS, kaplan_meier
-from omicweave.plot.forest import FOOT, PITCH, forest
+from omicweave.plot.forest import DRAWN, FOOT, PITCH, forest
 from omicweave.plot.key import Key, legend
 from omicweave.plot.sheet import HEADING_HEIGHT, WIDTH, box, heading, sheet
-from omicweave.plot.style import GIVEN, HEADING, INK
+from omicweave.plot.style import GIVEN, HEADING
 from omicweave.plot.text import shorten, width
 from omicweave.report.end_points import Outcome, outcomes, ratio_text
 from omicweave.report.figures.figure import Captioned, StudyFigure, panels, study_figure
@@ -77,13 +78,14 @@ def _titled(ax: Axes, name: str, ending: str) -> str:
 def hazard_ratios(results: Results, end_point: int = 1, folder: str = "evaluation") -> Captioned:
     """A forest plot of the Cox models."""
     outcome = outcomes(results, folder)[end_point - 1]
-    models = {name: _forest_rows(outcome, name) for name in outcome.ratios()["model"].unique()}
+    fitted = outcome.rows("cox_models").dropna(subset="concordance").set_index("model", drop=False)
+    models = {name: _forest_rows(outcome, model) for name, model in fitted.iterrows()}
     heights = [HEADING_HEIGHT + FOOT + PITCH * (min(len(rows), _MOST_ROWS) + 1.2) for rows in models.values()]
-    figure, cells = sheet(*((height, [1]) for height in heights), width=440)
+    figure, cells = sheet(*((height, [1]) for height in heights))
     everything = pd.concat(models.values())
     for ax, (name, rows), letter in zip(cells, models.items(), "AB", strict=False):
-        model = outcome.model(name)
-        test = f"; clusters {stated_p(model)}" if model is not None and pd.notna(model["p_value"]) else ""
+        model = fitted.loc[name]
+        test = f"; clusters {stated_p(model)}" if pd.notna(model["p_value"]) else ""
         ending = f", {'adjusted' if name == 'adjusted' else 'unadjusted'}{test}"
         heading(ax, _titled(ax, capitalised(outcome.name), ending), letter * (len(models) > 1))
         forest(ax, rows[:_MOST_ROWS], "Hazard ratio", everything)
@@ -100,32 +102,32 @@ def hazard_ratios(results: Results, end_point: int = 1, folder: str = "evaluatio
     )
 
 
-def _forest_rows(outcome: Outcome, name: str) -> pd.DataFrame:
-    """A model's terms, each set of levels under its reference; with the columns of text last."""
-    terms, model, rows = outcome.ratios(name), outcome.model(name), []
-    assert model is not None
-    for _, own in terms.groupby("variable", sort=False, dropna=False):
-        first = own.iloc[0]
-        if pd.notna(first["reference"]):
-            rest = {count: model[count] - own[count].sum() for count in ("samples", "events")}
-            rows.append(
-                rest | {"label": first["reference"], "variable": first["variable"], "hazard_ratio": 1.0}
-            )
-        rows += own.to_dict("records")
-    table = pd.DataFrame(rows).fillna(model[["samples", "events"]].to_dict())
-    is_cluster = table["variable"].isna()
-    numbers = pd.Index(table["label"][is_cluster].str.removeprefix("cluster "))
-    colours = iter(_cluster_key(numbers).colours_of(numbers))
-    shown = table[["hazard_ratio", "lower", "upper"]].assign(
-        name=table["label"].mask(is_cluster, table["label"].str.capitalize()),
-        colour=[tuple(next(colours)) if own else INK for own in is_cluster],
-    )
-    shown[capitalised(outcome.results.entities)] = table["samples"].map("{:,.0f}".format)
-    shown["Events"] = table["events"].map("{:,.0f}".format)
-    shown["Hazard ratio (95% CI)"] = [
-        "reference" if pd.isna(row["term"]) else ratio_text(row) for _, row in table.iterrows()
-    ]
-    return shown.assign(p=["" if pd.isna(value) else p_value(value) for value in table["p_value"]])
+def _forest_rows(outcome: Outcome, model: pd.Series) -> pd.DataFrame:
+    """A model's terms, with the levels of a category under its name and the reference among them."""
+    rows: list[dict[str, object]] = []
+    for variable, own in outcome.ratios(model["model"]).groupby("variable", sort=False, dropna=False):
+        terms = {row["label"]: dict(row, text=ratio_text(row)) for _, row in own.iterrows()}
+        if pd.isna(reference := own["reference"].iloc[0]):
+            rows += [term | {"name": label, **model[["samples", "events"]]} for label, term in terms.items()]
+            continue
+        rest = {count: model[count] - own[count].sum() for count in ("samples", "events")}
+        terms[reference] = rest | {"hazard_ratio": 1.0, "text": "reference"}
+        if pd.isna(variable):
+            numbers = pd.Index(labels := natural(terms)).str.removeprefix("cluster ")
+            for label, colour in zip(labels, _cluster_key(numbers).colours_of(numbers), strict=True):
+                rows.append(terms[label] | {"name": label.capitalize(), "colour": to_hex(colour)})
+        else:
+            rows.append({"name": variable})
+            for label in natural(terms):
+                rows.append(terms[label] | {"name": label.removeprefix(f"{variable}: "), "is_level": True})
+    table = pd.DataFrame(rows)
+    texts = {
+        capitalised(outcome.results.entities): table["samples"].map("{:,.0f}".format, na_action="ignore"),
+        "Events": table["events"].map("{:,.0f}".format, na_action="ignore"),
+        "Hazard ratio (95% CI)": table["text"],
+        "p": table["p_value"].map(p_value, na_action="ignore"),
+    }
+    return table.reindex(columns=DRAWN).join(pd.DataFrame(texts, dtype=object).where(pd.notna, ""))
 
 
 def _most_related(results: Results, folder: str) -> pd.DataFrame:
@@ -144,10 +146,9 @@ def clinical_variables(results: Results, folder: str = "evaluation") -> Captione
         levels = own["level"].unique().tolist()
         keys[variable] = Key("", levels, list(GIVEN[: len(levels)]), pd.Series(dtype=int))
     columns = 2 if len(tests) == 4 else min(len(tests), 3)
-    wide = WIDTH * max(columns, 1.5) / 3
     # Each line of a key takes room from its panel.
     foot = max(sum(min(width(name), 150) + 25 for name in key.names) for key in keys.values()) / 13
-    figure, cells = panels([""] * len(tests), columns, 125 + foot, width=wide)
+    figure, cells = panels([""] * len(tests), columns, 125 + foot, width=WIDTH if columns > 1 else WIDTH / 2)
     for ax, (_, test), letter in zip(cells, tests.iterrows(), "ABCDEF", strict=False):
         own, key = values[values["variable"] == test["variable"]], keys[test["variable"]]
         title = _titled(ax, test["variable"], f", {stated_p(test, 'adjusted_p_value')}")

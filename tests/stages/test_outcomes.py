@@ -1,0 +1,130 @@
+"""From a study's files to what the report says of its end points."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from omicweave.errors import InputError
+from omicweave.io.annotations import read_annotations
+from omicweave.io.results import write_table
+from omicweave.io.survival import title_of, unit_of
+from omicweave.ledger import Ledger
+from omicweave.plot.style import house_style
+from omicweave.report import answer_outcomes
+from omicweave.report.figures import outcomes as figures
+from omicweave.report.results import Results
+from omicweave.stages.annotations import load_end_points, write_annotations
+from omicweave.stages.outcomes import analyse_survival, tabulate_clinical
+
+FOLDER = "validation/second"
+IDS = pd.Index([f"p{number}" for number in range(200)], name="id")
+CLUSTERS = pd.Series(np.arange(200) % 2 + 1, IDS)
+
+
+def patients():
+    """Death follows the stage alone, which mostly follows the cluster. Relapse follows the cluster."""
+    rng = np.random.default_rng(0)
+    late = rng.random(200) < np.where(CLUSTERS == 2, 0.85, 0.15)
+    columns = {
+        "Stage": np.where(late, "<b>$late$", "early"),
+        "kind": CLUSTERS.map("type {}".format),
+        "rare": np.where(np.arange(200) < 14, rng.random(200), np.nan),
+        "OS_MONTHS": rng.exponential(np.where(late, 10, 60)),
+        "seen": rng.exponential(np.where(CLUSTERS == 2, 300, 900)),
+        "crossing": rng.weibull(np.where(CLUSTERS == 2, 3, 1)),
+        "OS_STATUS": 1,
+        "back": (rng.random(200) < 0.9).astype(int),
+    }
+    return pd.DataFrame(columns, IDS)
+
+
+def prepared(folder: Path, end_points, adjust=()):
+    patients().to_csv(path := folder / "clinical.tsv", sep="\t")
+    survival = [{"path": str(path), **own} for own in end_points]
+    settings = {"match": "exact", "seed": 0, "clinical": str(path), "survival": survival, "adjust": adjust}
+    write_annotations(read_annotations(settings, Ledger()), settings, IDS, folder / "prepared")
+    return settings
+
+
+def analysed(folder, end_points, adjust=()):
+    settings, fusions = prepared(folder, end_points, adjust), {"weave": CLUSTERS}
+    tables = analyse_survival(settings, folder / "prepared", fusions, {})
+    for name, table in (tables | tabulate_clinical(settings, folder / "prepared", fusions)).items():
+        write_table(table, folder / FOLDER / f"{name}.tsv")
+    write_table(pd.DataFrame({"view": ["rna"], "kind": "table"}), folder / "views.tsv")
+    return Results(folder, settings | {"methods": ["weave"], "noun": "patient", "validate": {"second": {}}})
+
+
+OS, RELAPSE = {"time": "OS_MONTHS", "event": "OS_STATUS"}, {"time": "seen", "event": "back"}
+
+
+def test_each_end_point_has_its_own_name_unit_verdict_and_figures(tmp_path):
+    results = analysed(tmp_path, [OS, RELAPSE | {"name": "2020", "unit": "days"}], ["stage"])
+    death, relapse, clinical = answer_outcomes.findings(results, FOLDER)
+    assert death.headline == "The clusters differ in overall survival, but not after adjustment for “Stage”"
+    assert relapse.headline == "The clusters differ in 2020, also after adjustment for “Stage”"
+    assert (death.caution, relapse.caution) == (True, False)
+    assert "months (95% CI" in death.sentences[1]
+    assert "days (95% CI" in relapse.sentences[1]
+    assert "“seen”" in clinical.sentences[1]
+    shown = {table.title: table for table in answer_outcomes.tables(results, FOLDER)}
+    assert shown["Table 1: clinical variables by cluster"].rows[0][:4] == ["Patients", "200", "100", "100"]
+    drawn = {figure.name: figure for figure in figures.figures(results, FOLDER)}
+    for name, texts in {
+        "survival_2": {"Time (days)"},
+        "hazard_ratios": {"<b>$late$", "reference", shown["Hazard ratios: overall survival"].rows[1][-2]},
+        "clinical_variables": {"type 2"},
+    }.items():
+        with house_style():
+            assert texts <= {text.get_text() for ax in drawn[name].draw()[0].axes for text in ax.texts}
+
+
+@pytest.mark.parametrize(
+    ("end_point", "adjust", "headline", "sentence"),
+    [
+        (RELAPSE, ["rare"], "but too few data are left to adjust for “rare”", "leaves out 186 patients"),
+        (RELAPSE, ["kind"], "but cannot be told apart from “kind”", "determine the clusters"),
+        (RELAPSE | {"time": "crossing"}, [], "the hazard ratios change over time", "not proportional"),
+    ],
+)
+def test_the_headline_owns_up(tmp_path, end_point, adjust, headline, sentence):
+    finding = next(answer_outcomes.findings(analysed(tmp_path, [end_point], adjust), FOLDER))
+    assert finding.headline.endswith(headline)
+    assert sentence in " ".join(finding.sentences)
+    assert finding.caution
+
+
+@pytest.mark.parametrize(
+    ("end_points", "adjust", "message"),
+    [
+        ([OS], ["grade"], r"clinical\.tsv.* has no column 'grade'"),
+        ([OS], ["os_status"], "'OS_STATUS', which is the time or the event"),
+        ([OS, RELAPSE], ["back"], "'back', which is the time or the event"),
+        ([OS, RELAPSE | {"name": "overall survival"}], [], "two end points are called"),
+    ],
+)
+def test_faults_are_refused_at_alignment(tmp_path, end_points, adjust, message):
+    with pytest.raises(InputError, match=message):
+        prepared(tmp_path, end_points, adjust)
+
+
+def test_a_folder_without_names_has_one_end_point(tmp_path):
+    prepared(tmp_path, [OS])
+    (tmp_path / "prepared" / "end_points.tsv").unlink()
+    assert [own[:2] for own in load_end_points(tmp_path / "prepared")] == [("survival", "")]
+
+
+@pytest.mark.parametrize(
+    ("times", "event", "name", "unit"),
+    [
+        (["PFI.time"], "PFI", "progression-free interval", ""),
+        (["OS_MONTHS"], "DSS_STATUS", "disease-specific survival", "months"),
+        (["days_to_death", "days_to_last_follow_up"], "vital_status", "overall survival", "days"),
+        (["Disease Free (Months)"], "Disease Free Status", "disease-free survival", "months"),
+        (["five_year_time"], "diagnosis", "survival", ""),
+    ],
+)
+def test_columns_name_an_end_point_and_its_unit(times, event, name, unit):
+    assert (title_of(times, event), unit_of(times)) == (name, unit)
