@@ -1,8 +1,7 @@
 """Cox models of given clusters."""
 
-from harness import Case, Python, R
-
 from cases.evaluate import READ_COHORT, read_cohort, write_cohort
+from harness import Case, Python, R
 
 COVARIATES = ["number_0", "number_1", "category_0"]
 

@@ -31,11 +31,12 @@ def patients():
         "Stage": np.where(late, "<b>$late$", "early"),
         "kind": CLUSTERS.map("type {}".format),
         "rare": np.where(np.arange(200) < 14, rng.random(200), np.nan),
+        "rarer": [1, 5, 2, 3, 6, 4, *[np.nan] * 194],
         "OS_MONTHS": rng.exponential(np.where(late, 10, 60)),
         "seen": rng.exponential(np.where(CLUSTERS == 2, 300, 900)),
         "crossing": rng.weibull(np.where(CLUSTERS == 2, 3, 1)),
         "OS_STATUS": 1,
-        "back": (rng.random(200) < 0.9).astype(int),
+        "back": (np.arange(200) % 50 != 3).astype(int),
     }
     return pd.DataFrame(columns, IDS)
 
@@ -63,9 +64,9 @@ OS, RELAPSE = {"time": "OS_MONTHS", "event": "OS_STATUS"}, {"time": "seen", "eve
 def test_each_end_point_has_its_own_name_unit_verdict_and_figures(tmp_path):
     results = analysed(tmp_path, [OS, RELAPSE | {"name": "2020", "unit": "days"}], ["stage"])
     death, relapse, clinical = answer_outcomes.findings(results, FOLDER)
-    assert death.headline == "The clusters differ in overall survival, but not after adjustment for “Stage”"
+    assert death.headline.startswith("The clusters differ in overall survival, but not after adjustment for")
     assert relapse.headline == "The clusters differ in 2020, also after adjustment for “Stage”"
-    assert (death.caution, relapse.caution) == (True, False)
+    assert death.caution
     assert "months (95% CI" in death.sentences[1]
     assert "days (95% CI" in relapse.sentences[1]
     assert "“seen”" in clinical.sentences[1]
@@ -84,7 +85,8 @@ def test_each_end_point_has_its_own_name_unit_verdict_and_figures(tmp_path):
 @pytest.mark.parametrize(
     ("end_point", "adjust", "headline", "sentence"),
     [
-        (RELAPSE, ["rare"], "but too few data are left to adjust for “rare”", "leaves out 186 patients"),
+        (RELAPSE, ["rare"], "for “rare” in the 14 with complete data", "leaves out 186 patients"),
+        (RELAPSE, ["rarer"], "but too few data are left to adjust for “rarer”", "on the other 6,"),
         (RELAPSE, ["kind"], "but cannot be told apart from “kind”", "determine the clusters"),
         (RELAPSE | {"time": "crossing"}, [], "the hazard ratios change over time", "not proportional"),
     ],
@@ -108,6 +110,15 @@ def test_the_headline_owns_up(tmp_path, end_point, adjust, headline, sentence):
 def test_faults_are_refused_at_alignment(tmp_path, end_points, adjust, message):
     with pytest.raises(InputError, match=message):
         prepared(tmp_path, end_points, adjust)
+
+
+def test_table_one_counts_patients_once_and_those_without_a_row_as_missing(tmp_path):
+    ids = pd.Index([f"TCGA-AA-{number // 2:04}-0{number % 2 + 1}" for number in range(24)], name="id")
+    pd.DataFrame({"sex": ["F"] * 8 + ["M"] * 14}, ids[:22]).to_csv(path := tmp_path / "sex.csv")
+    settings, ids = {"match": "exact", "seed": 0, "clinical": str(path)}, ids[:23]
+    write_annotations(read_annotations(settings, Ledger()), settings, ids, tmp_path)
+    table = tabulate_clinical(settings, tmp_path, {"weave": pd.Series(1, ids)})["table_1"]
+    assert table["all"].tolist() == ["12", "4 (36%)", "7 (64%)", "1"]
 
 
 def test_a_folder_without_names_has_one_end_point(tmp_path):

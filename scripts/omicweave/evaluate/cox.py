@@ -116,7 +116,7 @@ def _model(
         terms += [term | {"variable": variable} for term in own]
     model = counts | {"left_out": len(everyone) - len(table), "terms": len(terms)}
     if not clusters or event.sum() < _LEAST_EVENTS_PER_TERM * len(terms):
-        note = {"note": "one cluster" if event.any() and not clusters else TOO_FEW_EVENTS}
+        note = {"note": TOO_FEW_EVENTS if clusters else "one cluster" if len(table) else "no samples"}
         return [counts | note | {"term": ALL_CLUSTERS}], model | note
 
     design = np.column_stack([term.pop("values") for term in terms]).astype(np.float64)

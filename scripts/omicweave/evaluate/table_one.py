@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from omicweave.errors import InputError, some
 from omicweave.evaluate.clinical import END_POINT, clinical_tests
-from omicweave.evaluate.permutation import labelled
 from omicweave.views.encoding import as_text
 from omicweave.views.order import as_ids, natural
 
@@ -37,14 +37,19 @@ def table_one(
     3      sex             M          4 (67%)        1 (33%)       3 (100%)
     """
     tests = clinical_tests(clinical, clusters, survival=survival, seed=seed)
+    if not tests["samples"].any():
+        raise InputError(
+            f"The clinical table has the IDs {some(clinical.index, 3)}, and no value for those of the "
+            f"clusters, such as {some(clusters.index, 3)}. Index both by the same IDs."
+        )
     return laid_out(summaries(clinical, clusters, tests), tests)
 
 
 def summaries(clinical: pd.DataFrame, clusters: pd.Series, tests: pd.DataFrame) -> pd.DataFrame:
     """The numbers behind the table: a row for each variable, level and group, in the order of `clinical`."""
     clinical = clinical.set_axis(as_ids(clinical.index, "The clinical table")).rename(columns=str)
-    own = labelled(clusters, clinical.index).map(as_text)
-    table = clinical.loc[own.index].drop(columns=tests["variable"][tests["kind"] == END_POINT])
+    own = clusters.set_axis(as_ids(clusters.index, "The clustering")).dropna().map(as_text)
+    table = clinical.reindex(own.index).drop(columns=tests["variable"][tests["kind"] == END_POINT])
     table = table.dropna(axis=1, how="all")
     groups = {"all": np.ones(len(own), dtype=bool)}
     groups |= {f"cluster_{name}": (own == name).to_numpy() for name in natural(own.unique())}

@@ -14,8 +14,9 @@ def boxes(ax: Axes, quantiles: pd.DataFrame, clusters: Key) -> None:
     """Draw a box for each row: the lower whisker, the three quartiles and the upper whisker."""
     places = _cluster_axis(ax, quantiles.index, Scale.around("", quantiles))
     low, first, median, third, high = quantiles.to_numpy(dtype=float).T
-    ax.vlines(places, low, high, color=MUTED, linewidth=0.6, zorder=0)
-    rectangles(ax, places - 0.3, places + 0.3, first, third, clusters.colours_of(quantiles.index))
+    ax.vlines(np.tile(places, 2), [*low, *third], [*first, *high], color=MUTED, linewidth=0.6)
+    blocks = rectangles(ax, places - 0.3, places + 0.3, first, third, clusters.colours_of(quantiles.index))
+    blocks.set_alpha(0.65)  # the median then shows on the darkest colour
     ax.hlines(median, places - 0.36, places + 0.36, color=INK, linewidth=1.1)
 
 

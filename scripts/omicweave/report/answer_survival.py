@@ -86,7 +86,9 @@ def _verdict_after(model: pd.Series, differ: bool, covariates: str) -> tuple[str
         found = model["p_value"] < LEVEL
         return f", except after adjustment for {covariates}" * int(found), bool(found)
     if model["p_value"] < LEVEL:
-        return f", also after adjustment for {covariates}", False
+        is_minority = bool(model["left_out"] > model["samples"])
+        among = f" in the {model['samples']:,} with complete data" * is_minority
+        return f", also after adjustment for {covariates}{among}", is_minority
     if model["degrees_of_freedom"] == 0:
         return f", but cannot be told apart from {covariates}", True
     if pd.isna(model["p_value"]) or (model["left_out"] and model["unadjusted_p_value"] >= LEVEL):

@@ -12,8 +12,12 @@ from omicweave.evaluate.covariates import as_covariates, refuse_end_points
 from omicweave.io.annotations import Annotation, numbered
 from omicweave.io.archive import save_views
 from omicweave.io.guess.header import find_column
+from omicweave.io.patients import patients_of
 from omicweave.io.results import read_table, write_table
 from omicweave.views.factors import Factors, batch_factors
+
+FURTHER_SAMPLES = "further_samples.tsv"
+"""The samples after each patient's first in the clinical table, if there are any."""
 
 
 class EndPoint(NamedTuple):
@@ -37,6 +41,8 @@ def write_annotations(
         tables[role] = own.once_per_patient()
         if role == "clinical":  # text would lose which numbers are categories
             save_views({role: tables[role]}, prepared / "clinical.npz")
+            if (is_further := patients_of(own.table.index, own.patients).duplicated()).any():
+                write_table(pd.DataFrame({"id": is_further.index[is_further]}), prepared / FURTHER_SAMPLES)
             factors = batch_factors(_batch_columns(own, settings.get("batch", [])).reindex(ids))
         else:
             write_table(tables[role], prepared / f"{role}.tsv", exact=True)

@@ -14,7 +14,8 @@ from omicweave.evaluate.cox import cox
 from omicweave.evaluate.survival import kaplan_meier, log_rank, median_times, pairwise_log_rank
 from omicweave.evaluate.table_one import TESTS, laid_out, summaries
 from omicweave.io.archive import load_views
-from omicweave.stages.annotations import EndPoint, covariate_columns, load_end_points
+from omicweave.io.results import read_table
+from omicweave.stages.annotations import FURTHER_SAMPLES, EndPoint, covariate_columns, load_end_points
 from omicweave.stages.clusterings import Clusterings, Tables, for_each
 
 
@@ -69,10 +70,11 @@ def _of_end_point(
 def tabulate_clinical(settings: Mapping[str, Any], prepared: Path, fusions: Clusterings) -> Tables:
     """From the annotations in `prepared`."""
     clinical, survival = _clinical(prepared), [own.table for own in load_end_points(prepared)]
-    parts = {}
+    path, parts = prepared / FURTHER_SAMPLES, {}
+    further = read_table(path)["id"] if path.exists() else []
     for method, labels in fusions.items():
         tests = clinical_tests(clinical, labels, survival=survival, seed=settings["seed"])
-        values = summaries(clinical, labels, tests)
+        values = summaries(clinical, labels.drop(further, errors="ignore"), tests)
         parts[method] = {"clinical": tests, "table_1": laid_out(values, tests), "table_1_values": values}
     tables = {name: for_each(parts, itemgetter(name)) for name in ("clinical", "table_1", "table_1_values")}
     # A later method may have more clusters than the first.

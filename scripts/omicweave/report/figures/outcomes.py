@@ -162,5 +162,5 @@ def clinical_variables(results: Results, folder: str = "evaluation") -> Captione
     return figure, (
         f"The clinical variables with the smallest p-values, up to {_MOST_VARIABLES}; p is corrected for the "
         "number tested. Bars are shares of the known values. Boxes show the median and the quartiles, and "
-        "whiskers the 5th and 95th percentiles."
+        "whiskers the 5th and 95th percentiles. A cluster without values is left out."
     )
