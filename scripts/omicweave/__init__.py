@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from omicweave.environment import adapt_to_machine
 
 if TYPE_CHECKING:
+    from omicweave import pl as pl
     from omicweave.comparison.api import compare as compare
     from omicweave.comparison.consensus import Consensus as Consensus
     from omicweave.comparison.kernels import KernelComparison as KernelComparison
@@ -83,10 +84,12 @@ adapt_to_machine()
 
 
 def __getattr__(name: str) -> Any:
+    if name == "pl":
+        return import_module("omicweave.pl")
     if name not in _HOMES:
         raise AttributeError(f"module 'omicweave' has no attribute {name!r}")
     return getattr(import_module(f"omicweave.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return list(__all__)
+    return [*__all__, "pl"]

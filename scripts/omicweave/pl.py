@@ -56,10 +56,9 @@ def cluster_map(study: Folder | Fusion, labels: Columns | None = None, *, ax: Ax
     --------
     >>> import omicweave as ow, pandas as pd
     >>> from matplotlib.figure import Figure
-    >>> from omicweave import pl
     >>> mrna = pd.DataFrame({"TP53": [1, 2, 3, 11, 12, 13], "MYC": [5, 3, 4, 1, 0, 2]})
     >>> left, right = Figure((7, 3), layout="constrained").subplots(1, 2)
-    >>> pl.cluster_map(ow.fuse({"mrna": mrna}, clusters=2), ax=left) is left
+    >>> ow.pl.cluster_map(ow.fuse({"mrna": mrna}, clusters=2), ax=left) is left
     True
     """
     if _is_folder(study, labels):

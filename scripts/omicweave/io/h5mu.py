@@ -14,7 +14,7 @@ from scipy import sparse
 from omicweave.io.atomic import atomic
 from omicweave.io.trees.newick import to_newick
 from omicweave.views.encoding import as_text, is_categorical
-from omicweave.views.kinds import Table, View, ids_of, kind_of
+from omicweave.views.kinds import View, ids_of, kind_of
 from omicweave.views.matrices import PairMatrix
 from omicweave.views.network import Network
 from omicweave.views.order import natural
@@ -44,7 +44,9 @@ def as_mudata(
 
     keys = dict(zip(views, _keys(views), strict=True))
     tables = {
-        keys[name]: (view, features.get(name)) for name, view in views.items() if isinstance(view, Table)
+        keys[name]: (view, features.get(name))
+        for name, view in views.items()
+        if isinstance(view, pd.DataFrame)
     }
     ids = pd.Index(natural({entity for view in views.values() for entity in ids_of(view)}), dtype=object)
     if len(tables) > _MOST_MODALITIES:
@@ -112,13 +114,14 @@ def _categories(column: pd.Series) -> pd.Series:
     return texts.astype(pd.CategoricalDtype(pd.Index(levels, dtype=object), is_ordered))
 
 
-def _modality(table: Table, features: SparseTable | None) -> "AnnData":
+def _modality(table: pd.DataFrame, features: SparseTable | None) -> "AnnData":
     from anndata import AnnData
 
-    shown, axes = table, {}
+    shown: pd.DataFrame | SparseTable = table
+    axes = {}
     if features is not None:
         shown = features if features.index.equals(table.index) else features.subset(table.index)
-        axes = {"X_pca": np.asarray(table.values)}
+        axes = {"X_pca": table.to_numpy()}
     values: Any
     if isinstance(shown, SparseTable):  # as a matrix, which more of scanpy takes than an array
         values, names = sparse.csr_matrix(shown.values), shown.columns
@@ -142,7 +145,7 @@ def _add_other_views(whole: "MuData", views: Mapping[str, View], keys: Mapping[s
     places, trees, room, size = [], {}, _MOST_PAIRS, whole.n_obs
     for name, view in views.items():
         key, rows = keys[name], whole.obs_names.get_indexer(ids_of(view))
-        place = "mod" if isinstance(view, Table) else "left out for its size"
+        place = "mod" if isinstance(view, pd.DataFrame) else "left out for its size"
         if isinstance(view, Tree):
             trees[key], place = to_newick(view), "uns['trees']"
         elif isinstance(view, Network) and (room := room - view.values.nnz - size) >= 0:

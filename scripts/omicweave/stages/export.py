@@ -1,6 +1,7 @@
 """The stage that hands a study back to muon and scanpy, and the same for a fusion made in Python."""
 
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -59,7 +60,8 @@ def to_mudata(fusion: "Fusion", *annotations: pd.DataFrame | pd.Series) -> "MuDa
     clusters = by_id(_cluster_columns(fusion.method, labels, fusion.solutions), "The fusion")
     tables = [by_id(table, "An annotation", clusters.index) for table in annotations]
     embeddings = {fusion.method: by_id(fusion.embedding, "The fusion")}
-    return as_mudata(fusion.require_origin().views, [clusters, *tables], embeddings, {})
+    views = deepcopy(fusion.require_origin().views)  # scanpy works in place
+    return as_mudata(views, [clusters, *tables], embeddings, {})
 
 
 def by_id(given: object, holder: str, among: pd.Index | None = None) -> pd.DataFrame:
