@@ -26,7 +26,7 @@ def run_stages(folder, views, settings, recipes=None, **annotations):
             save_views({name: as_view(name, frame)}, folder / "prepared" / "clinical.npz")
         else:
             write_table(frame.rename_axis("id"), folder / "prepared" / f"{name}.tsv")
-    fuse_and_evaluate(folder, settings)
+    fuse_and_evaluate(folder, settings | dict.fromkeys(annotations, "given"))
 
 
 @pytest.fixture(scope="module")
