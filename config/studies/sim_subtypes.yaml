@@ -5,14 +5,14 @@ source: {name: simulated_cohort}
 views:
   mrna: {path: results/sim_subtypes/data/mrna.tsv, entities: columns, assay: counts}
   methylation: {path: results/sim_subtypes/data/methylation.tsv, entities: columns, assay: methylation}
-  mutations: {path: results/sim_subtypes/data/mutations.maf, format: maf, remove: []}
+  mutations: {path: results/sim_subtypes/data/mutations.maf, format: maf}
 labels: results/sim_subtypes/data/labels.tsv
 clinical: results/sim_subtypes/data/clinical.tsv
 remove: [plate]
 survival:
-  - {name: Overall survival, unit: months, path: results/sim_subtypes/data/clinical.tsv,
+  - {name: overall survival, unit: months, path: results/sim_subtypes/data/clinical.tsv,
      time: os_months, event: os_status}
-  - {name: Progression-free survival, unit: days, path: results/sim_subtypes/data/clinical.tsv,
+  - {name: progression-free survival, unit: days, path: results/sim_subtypes/data/clinical.tsv,
      time: pfs_days, event: pfs_status}
 adjust: [age, stage]
 gene_sets: results/sim_subtypes/data/gene_sets.gmt
@@ -21,6 +21,6 @@ validate:
     views:
       mrna: {path: results/sim_subtypes/data/second_cohort/array.tsv, entities: columns, assay: expression}
     clinical: results/sim_subtypes/data/second_cohort/clinical.tsv
-    survival: {name: Overall survival, unit: months, path: results/sim_subtypes/data/second_cohort/clinical.tsv,
+    survival: {name: overall survival, unit: months, path: results/sim_subtypes/data/second_cohort/clinical.tsv,
                time: os_months, event: os_status}
     adjust: [age, stage]

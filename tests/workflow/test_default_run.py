@@ -6,6 +6,7 @@ import subprocess
 import sys
 import sysconfig
 import zipfile
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -83,6 +84,47 @@ def test_real_examples_make_sense(default_run):
     assert groups["CD14+ Monocyte"] == groups["Dendritic"] != groups["CD8+ Cytotoxic T"]
 
 
+def test_the_simulated_example_shows_every_section_and_says_that_it_is_simulated(default_run):
+    page = (default_run[0] / "results" / "sim_subtypes" / "report.html").read_text()
+    assert "simulated" in re.search("<title>(.*?)</title>", page)[1]
+    sections = {"explore", "clusters", "features", "outcome", "validation", "batches", "support", "views"}
+    assert sections <= set(re.findall('id="section-(.*?)"', page))
+    figures = {path.stem for path in default_run[0].glob("results/sim_subtypes/figures/*.svg")}
+    assert {
+        "batches",
+        "survival_2",
+        "hazard_ratios",
+        "markers",
+        "oncoprint",
+        "pathways",
+        "loadings",
+    } <= figures
+
+
+def test_the_simulated_example_finds_what_was_planted(default_run):
+    def table(name, index=None):
+        return read_table(default_run[0] / "results" / "sim_subtypes" / f"{name}.tsv", index=index)
+
+    assert table("ari", "method").loc["weave", "ari"] > 0.95
+    planted = table("data/labels", "patient")["planted_subtype"]
+    cluster = table("clusters", "id")["weave"].groupby(planted).agg(lambda own: own.mode()[0])
+    cox = table("evaluation/cox").query("lower > 1").groupby(["end_point", "model"])["term"].agg(set)
+    for end_point in ("overall survival", "progression-free survival"):
+        assert cox[end_point, "clusters"] == {f"cluster {cluster['B']}", f"cluster {cluster['C']}"}
+        assert cox[end_point, "adjusted"] == {f"cluster {cluster['C']}", "age", "stage: II", "stage: III"}
+    best = table("evaluation/pathways").sort_values("nes").groupby("cluster")["gene_set"].last()
+    assert [best[cluster[subtype]] for subtype in "ABC"] == [f"SIM_PLANTED_{subtype}" for subtype in "ABC"]
+    drivers = table("evaluation/mutations").query("fdr < 0.001 and odds_ratio > 1")
+    assert sorted(drivers["feature"]) == [f"SIMG00{number}" for number in range(1, 7)]
+    assert list(table("validation/second_cohort/reappearance")["verdict"]) == ["reappears"] * 3
+
+
+def test_no_report_says_entities(default_run):
+    for path in default_run[0].glob("results/*/report.html"):
+        prose = re.sub(r"(?s)<(script|pre)\b.*?</\1>", "", path.read_text())
+        assert not re.findall(r"(?i).{0,40}\bentit(?:y|ies)\b(?!:)", prose), path
+
+
 def test_snakemakes_own_report(default_run, from_wheel):
     run(from_wheel, default_run[0], "run", "--report", "report.zip")
     names = zipfile.ZipFile(default_run[0] / "report.zip").namelist()
@@ -96,15 +138,18 @@ def test_a_git_install_holds_the_workflow(tmp_path):
 
 
 def test_the_tutorial_runs_in_an_empty_folder(from_wheel, tmp_path):
-    command = from_wheel
-    (work := tmp_path / "work").mkdir()
-    page = (ROOT / "docs" / "tutorial.md").read_text()
-    python, shell = (
-        "".join(re.findall(f"```{kind}\n(.*?)```", page, re.DOTALL)) for kind in ("python", "sh")
+    blocks = re.findall(
+        "```(python|sh|yaml)\n(.*?)```", (ROOT / "docs" / "tutorial.md").read_text(), re.DOTALL
     )
-    run(command.with_name("python"), work, "-c", python)
-    for line in shell.splitlines():
-        run(command, work, *line.split()[1:])
-    assert len(read_table(work / "results" / "my_study" / "clusters.tsv")) == 569
-    assert (work / "results" / "my_study" / "report.html").exists()
-    assert not (work / "results" / "sim_trees").exists()
+    for kind, adjacent in groupby(blocks, key=lambda block: block[0]):
+        text = "".join(code for _, code in adjacent)
+        if kind == "python":
+            run(from_wheel.with_name("python"), tmp_path, "-c", f"import omicweave as ow\n{text}")
+        elif kind == "sh":
+            run(from_wheel, tmp_path, *text.split()[1:])
+        else:
+            with (tmp_path / "omicweave.yaml").open("a") as config:
+                config.write(text)
+    assert "3 stable clusters" in (tmp_path / "results" / "my_study" / "report.html").read_text()
+    assert "stage: III" in (tmp_path / "figure_2.svg").read_text()
+    assert not (tmp_path / "results" / "sim_trees").exists()

@@ -110,7 +110,7 @@ def _survival_lines(survival: pd.DataFrame, clinical: pd.DataFrame, path: str) -
     time, event = SURVIVAL
     if (deaths := int(survival[event].sum())) < _FEWEST_DEATHS:
         return comment(f"Survival is not tested, since GDC gives the time of {deaths} deaths.")
-    stated = {"path": path, "name": "Overall survival", "unit": "months", "time": time, "event": event}
+    stated = {"path": path, "name": "overall survival", "unit": "months", "time": time, "event": event}
     lines = block("survival", {key: (value, "") for key, value in stated.items()}, f"{deaths:,} deaths")
     # The adjusted model loses every patient who lacks a covariate.
     known = clinical.loc[survival.index].filter(["age", "stage"]).notna().mean()

@@ -17,7 +17,7 @@ SIMULATED DATA. No patient, gene or gene set in this folder is real.
 
 What was planted:
 - Three subtypes, A, B and C. Each raises its own genes (the sets SIM_PLANTED_A, B and C), shifts its own
-  methylation sites, and has two genes that are often mutated. The sets SIM_RANDOM mean nothing.
+  methylation sites, and has two genes that are often mutated. The sets SIM_RANDOM are random.
 - Four plates, which shift expression and methylation more than the subtypes do.
 - Subtype B is found at a later stage, and does worse only for that reason.
 - Subtype C does worse at any age and stage, with three times the hazard.
