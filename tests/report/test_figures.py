@@ -40,19 +40,26 @@ def test_each_caption_has_its_pdf_and_png_and_no_file_holds_a_users_name(marked_
             "consensus_matrices",
             "clusters_and_labels",
             "cluster_views",
-            "markers",
-            "survival",
+            *("markers", "loadings", "survival", "hazard_ratios", "clinical_variables"),
         ),
         *("methods", "similarity_matrices", "view_groups", "view_similarity", "membership"),
-        *("consensus_trees", "entity_map", "ari_over_cuts"),
     ]
     files = {path.name for path in (marked_up.folder / "figures").iterdir()}
-    assert files == {"captions.tsv", *(f"{name}.{suffix}" for name in names for suffix in ("pdf", "png"))}
+    assert files == {
+        "captions.tsv",
+        *(f"{name}.{suffix}" for name in names for suffix in ("pdf", "png", "svg")),
+    }
 
 
 @pytest.mark.parametrize("study", ["marked_up", "noise"])
 def test_no_label_covers_another(request, study):
     assert_clear(figures_of(request.getfixturevalue(study)).values())
+
+
+def test_no_label_covers_another_in_the_figures_of_a_consensus(marked_up):
+    figures = study_figures(Results(marked_up.folder, marked_up.settings | {"methods": []}))[-3:]
+    assert [figure.name for figure in figures] == ["consensus_trees", "entity_map", "ari_over_cuts"]
+    assert_clear(figures)
 
 
 def test_markup_in_a_views_name_is_drawn_as_text(marked_up):
@@ -68,7 +75,7 @@ def test_figures_repeat_byte_for_byte_whatever_the_users_matplotlib_settings(mar
         for name in ("view_groups", "cluster_map", "similarity_matrices"):
             figures[name].save(tmp_path)
     files = list(tmp_path.iterdir())
-    assert len(files) == 6
+    assert len(files) == 9
     for path in files:
         assert path.read_bytes() == (marked_up.folder / "figures" / path.name).read_bytes()
 

@@ -205,5 +205,5 @@ def membership(results: Results) -> Captioned:
             f" Of the {len(sizes):,} views, only those that lack the most {results.entities} are drawn."
         )
     figure, (ax,) = sheet((26 + max(NAME_PITCH * len(present), min(16 * len(present), 180)), [1]))
-    presence(ax, present)
+    presence(ax, present, capitalised(results.entities))
     return figure, caption
