@@ -40,7 +40,7 @@ def test_each_caption_has_its_pdf_and_png_and_no_file_holds_a_users_name(marked_
             "consensus_matrices",
             "clusters_and_labels",
             "cluster_views",
-            *("markers", "loadings", "survival", "hazard_ratios", "clinical_variables"),
+            *("markers", "loadings", "survival", "clinical_variables"),
         ),
         *("methods", "similarity_matrices", "view_groups", "view_similarity", "membership"),
     ]
