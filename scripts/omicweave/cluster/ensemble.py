@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from omicweave.cluster.linkage import cut, linkage_of_points
-from omicweave.cluster.mixture import Mixtures, k_means, one_hot, ridged_covariance, settle, weighted_means
+from omicweave.cluster.mixture import Mixtures, k_means, one_hot, ridged_covariance, settle, sphered, weighted_means
 
 CLEARLY_APART = 6.0
 """A separation. The slices of one cloud lie 2.7 (Gaussian) to 3.5 (uniform) standard deviations apart."""
@@ -55,28 +55,24 @@ class Ensemble:
     ) -> None:
         self._points = points - points.mean(axis=0)
         self._total = ridged_covariance(self._points)
+        self._sphered = sphered(self._points, self._total)
         self._maps = [own - own.mean(axis=0) for own in maps]
         self._draws = [draw(len(points), largest, rng) for _ in maps]
         self._trees = [linkage_of_points(own[rows]) for own, rows in zip(maps, self._draws, strict=True)]
 
     def best_gain(self, count: int) -> float:
         """The highest log-likelihood per point, above that of one Gaussian."""
-        return float(settle(self._points, one_hot(self._starts(count), count)).max())
+        memberships = settle(self._sphered, one_hot(self._starts(count), count))
+        mixtures = Mixtures.fit(self._points, memberships, self._total)
+        return float(mixtures.gains(self._points, self._total).max())
+
+    def labels(self, count: int) -> np.ndarray:
+        """Those of `vote`, without the evidence for them."""
+        return self._ballot(count)[0]
 
     def vote(self, count: int) -> Vote:
-        """K-means on the memberships of all mixtures, each counting by the inverse of its rate of errors.
-
-        The rate is that of its two closest clusters. So one mixture that finds real gaps outvotes many that
-        slice a large cluster, and where none does, the majority decides.
-        """
-        starts = self._starts(count)
-        settle(self._points, memberships := one_hot(starts, count))
-        weights = 1 / (ndtr(-self._separations(memberships) / 2) + NEGLIGIBLE_ERROR)
-        votes = (memberships * np.sqrt(weights)[:, None, None]).reshape(-1, len(self._points)).T
-        partitions, explained = k_means(votes - votes.mean(axis=0), memberships.argmax(axis=1), count)
-        labels = partitions[explained.astype(np.float32).argmax()]
-        if len(np.unique(labels)) < count:  # mixtures merge clusters that they cannot tell apart
-            labels = max(starts, key=lambda start: len(np.unique(start)))
+        """The partition on which the mixtures agree, and how clear it is."""
+        labels, starts, memberships, weights = self._ballot(count)
         chosen, smallest = one_hot(labels[None], count), np.bincount(labels, minlength=count).min()
         separation = float(self._separations(chosen)[0]) if smallest else 0.0
         is_clear = (
@@ -86,6 +82,23 @@ class Ensemble:
             and self._own_separation(labels, chosen) > CLEARLY_APART
         )
         return Vote(labels, separation, bool(is_clear), _explained(one_hot(starts, count), chosen))
+
+    def _ballot(self, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """The labels that win, and each mixture's start, memberships and weight.
+
+        K-means runs on the memberships of all mixtures, each counting by the inverse of the rate of errors
+        between its two closest clusters. So one mixture that finds real gaps outvotes many that slice a large
+        cluster, and where none does, the majority decides.
+        """
+        starts = self._starts(count)
+        memberships = settle(self._sphered, one_hot(starts, count))
+        weights = 1 / (ndtr(-self._separations(memberships) / 2) + NEGLIGIBLE_ERROR)
+        votes = (memberships * np.sqrt(weights)[:, None, None]).reshape(-1, len(self._points)).T
+        partitions, explained = k_means(votes - votes.mean(axis=0), memberships.argmax(axis=1), count)
+        labels = partitions[explained.astype(np.float32).argmax()]
+        if len(np.unique(labels)) < count:  # mixtures merge clusters that they cannot tell apart
+            labels = max(starts, key=lambda start: len(np.unique(start)))
+        return labels, starts, memberships, weights
 
     def _starts(self, count: int) -> np.ndarray:
         """Maps x points: the cut of each tree, improved by k-means in its map."""

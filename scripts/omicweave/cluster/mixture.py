@@ -27,26 +27,12 @@ def weighted_means(points: np.ndarray, memberships: np.ndarray) -> tuple[np.ndar
     return sums / sizes[..., None], sizes
 
 
-def along(directions: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """The product of every direction (starts x clusters x axes) with every point."""
-    return (directions.reshape(-1, points.shape[1]) @ points.T).reshape(*directions.shape[:2], -1)
-
-
 def k_means(points: np.ndarray, labels: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Improve each row of `labels`, and give the sum of squares that each result explains."""
-    labels, explained = labels.copy(), np.zeros(len(labels))
-    moving = np.arange(len(labels))
-    for _ in range(_MOST_K_MEANS_STEPS):
-        means, sizes = weighted_means(points, one_hot(labels[moving], count))
-        norms = (means**2).sum(axis=2)
-        explained[moving] = (sizes * norms).sum(axis=1)
-        # Rounding must not decide between centres that are equally near.
-        nearest = (along(means, points) - norms[..., None] / 2).astype(np.float32).argmax(axis=1)
-        moved = (nearest != labels[moving]).any(axis=1)
-        labels[moving] = nearest
-        if not len(moving := moving[moved]):
-            break
-    return labels, explained
+    from omicweave.cluster.steps import lloyd
+
+    points, labels = np.ascontiguousarray(points, np.float64), np.array(labels, np.int64, order="C")
+    return labels, np.array([lloyd(points, start, int(count), _MOST_K_MEANS_STEPS) for start in labels])
 
 
 @dataclass(frozen=True)
@@ -67,7 +53,7 @@ class Mixtures:
     def log_odds(self, points: np.ndarray) -> np.ndarray:
         """Mixtures x clusters x points: log densities, less the part that all clusters share."""
         directions = np.linalg.solve(self.within, self.means.mT).mT
-        odds = along(directions, points)
+        odds = directions @ points.T
         odds -= (directions * self.means).sum(axis=2, keepdims=True) / 2
         return odds
 
@@ -94,25 +80,35 @@ def normalise(log_odds: np.ndarray) -> np.ndarray:
     """Turn log odds (... x clusters x points) into probabilities in place; return their log sums."""
     largest = log_odds.max(axis=-2, keepdims=True)
     log_odds -= largest
-    # Probabilities that are nearly zero would make every later product slow.
-    np.exp(np.maximum(log_odds, -40, out=log_odds), out=log_odds)
+    np.exp(log_odds, out=log_odds)
     sums = log_odds.sum(axis=-2, keepdims=True)
     log_odds /= sums
     return (np.log(sums) + largest)[..., 0, :]
 
 
+def sphered(points: np.ndarray, total: np.ndarray) -> np.ndarray:
+    """Centred points as `settle` takes them: with `total` turned into the identity, and a column of ones."""
+    turned = points @ np.linalg.inv(np.linalg.cholesky(total)).T
+    return np.column_stack([turned, np.ones(len(points))]).astype(np.float32)
+
+
 def settle(points: np.ndarray, memberships: np.ndarray) -> np.ndarray:
-    """Improve the memberships in place by expectation-maximisation, and return the gains.
+    """The memberships of `sphered` points, improved by expectation-maximisation.
 
     All clusters are taken as equally likely beforehand, lest one shrink onto a few outliers.
     """
-    total, moving = ridged_covariance(points), np.arange(len(memberships))
+    from omicweave.cluster.steps import to_discriminants, to_memberships
+
+    settled, moving = np.empty(memberships.shape), np.arange(len(memberships))
+    current, columns = memberships.astype(np.float32), np.ascontiguousarray(points.T)
     for _ in range(_MOST_STEPS):
-        before = memberships[moving]
-        mixtures = Mixtures.fit(points, before, total)
-        normalise(after := mixtures.log_odds(points))
-        memberships[moving] = after
-        before -= after
-        if not len(moving := moving[np.abs(before, out=before).mean(axis=(1, 2)) > _SETTLED]):
-            break
-    return Mixtures.fit(points, memberships, total).gains(points, total)
+        sums = current.reshape(-1, len(points)) @ points
+        to_discriminants(sums.reshape(*current.shape[:2], -1), len(points))
+        before, current = current, (sums @ columns).reshape(current.shape)
+        if not (goes_on := to_memberships(current, before) > _SETTLED).all():
+            settled[moving[~goes_on]] = current[~goes_on]
+            moving, current = moving[goes_on], current[goes_on]
+            if not len(moving):
+                break
+    settled[moving] = current
+    return settled

@@ -14,9 +14,9 @@ NEIGHBOURS = (5, 10)
 
 _MAP_AXES = 20
 _STEPS = 2
-_DENSE_UP_TO = 600
-_ROUNDS, _PRODUCTS, _SPARE_AXES = 4, 15, 10
-_ROWS_AT_ONCE = 512
+_DENSE_PER_AXIS = 12
+_ROUNDS, _DEGREE, _SPARE_AXES = 3, 8, 10
+_ROWS_AT_ONCE = 128
 
 
 def neighbour_graphs(scores: Scores, weights: np.ndarray) -> list[sparse.csr_array]:
@@ -30,11 +30,13 @@ def neighbour_graphs(scores: Scores, weights: np.ndarray) -> list[sparse.csr_arr
     for axes in AXES:
         nearest = [_nearest(_tempered(own[:, :axes]), max(NEIGHBOURS)) for own, _, _ in used]
         for most in NEIGHBOURS:
-            graph = sparse.csr_array((scores.size, scores.size))
+            links = []
             for found, (_, rows, weight) in zip(nearest, used, strict=True):
                 count = min(most, max(len(rows) // 5, 2), found.shape[1])
                 ends = np.repeat(rows, count), rows[found[:, :count].ravel()]
-                graph += sparse.csr_array((np.full(len(ends[0]), weight / count), ends), graph.shape)
+                links.append((np.full(len(ends[0]), weight / count), *ends))
+            values, *ends = map(np.concatenate, zip(*links, strict=True)) if links else ([], [], [])
+            graph = sparse.csr_array((values, tuple(ends)), (scores.size, scores.size))
             graphs.append(graph + graph.T)
     return graphs
 
@@ -42,9 +44,10 @@ def neighbour_graphs(scores: Scores, weights: np.ndarray) -> list[sparse.csr_arr
 def diffusion_map(graph: sparse.csr_array, clusters: int) -> np.ndarray:
     """The slowest modes of a random walk, enough for this many clusters, with rows of unit length."""
     degrees, size = graph.sum(axis=1), graph.shape[0]
-    scales = sparse.diags_array(1 / np.sqrt(np.where(degrees > 0, degrees, 1)))
-    walk, axes = scales @ graph @ scales, min(max(_MAP_AXES, clusters), max(size // 2, 1))
-    if size <= _DENSE_UP_TO:
+    scales, walk = 1 / np.sqrt(np.where(degrees > 0, degrees, 1)), graph.copy()
+    walk.data *= np.repeat(scales, np.diff(walk.indptr)) * scales[walk.indices]
+    axes = min(max(_MAP_AXES, clusters), max(size // 2, 1))
+    if size <= _DENSE_PER_AXIS * axes:
         values, vectors = positive_eigenpairs(walk.toarray(), axes)
     else:
         basis = _slow_subspace(walk, axes + _SPARE_AXES)
@@ -54,13 +57,19 @@ def diffusion_map(graph: sparse.csr_array, clusters: int) -> np.ndarray:
 
 
 def _slow_subspace(walk: sparse.csr_array, width: int) -> np.ndarray:
-    """By power steps, which are exact enough to start k-means, and a tenth of the cost of block Lanczos."""
-    basis = np.random.default_rng(0).standard_normal((walk.shape[0], width))
-    shifted = walk + 0.4 * sparse.eye_array(walk.shape[0])  # so that the negative modes die out
-    for _ in range(_ROUNDS):
-        for _ in range(_PRODUCTS):
-            basis = shifted @ basis
-        basis = np.linalg.qr(basis)[0]
+    """By Chebyshev's polynomials, which damp all modes from -1 up to the fastest of those found so far.
+
+    That is exact enough to start k-means, and a small part of the cost of block Lanczos.
+    """
+    basis, edge = np.random.default_rng(0).random((walk.shape[0], width)) - 0.5, 0.0
+    for turn in range(_ROUNDS):
+        if turn:
+            edge = max(np.linalg.eigvalsh(basis.T @ (walk @ basis))[0], 0)
+        doubled = (walk - sparse.eye_array(len(basis), format="csr") * ((edge - 1) / 2)) * (4 / (edge + 1))
+        before, basis = basis, doubled @ basis / 2
+        for _ in range(_DEGREE - 1):
+            before, basis = basis, np.subtract(doubled @ basis, before, out=before)
+        basis = np.ascontiguousarray(np.linalg.qr(basis)[0])
     return basis
 
 
@@ -84,13 +93,11 @@ def _unit_rows(points: np.ndarray) -> np.ndarray:
 
 def _nearest(points: np.ndarray, most: int) -> np.ndarray:
     """Each point's nearest others, the nearest first."""
-    count, halves, found = min(most, len(points) - 1), (points**2).sum(axis=1) / 2, []
+    from omicweave.cluster.steps import nearest_others
+
+    halves, columns = (points**2).sum(axis=1) / 2, np.ascontiguousarray(points.T)
+    found = np.empty((len(points), min(most, len(points) - 1)), np.int64)
     for start in range(0, len(points), _ROWS_AT_ONCE):
-        # In single precision, rounding does not decide between points that are equally near.
-        farness = (halves - points[start : start + _ROWS_AT_ONCE] @ points.T).astype(np.float32)
-        np.fill_diagonal(farness[:, start:], np.inf)
-        near = np.argpartition(farness, count - 1, axis=1)[:, :count]
-        found.append(
-            np.take_along_axis(near, np.take_along_axis(farness, near, 1).argsort(1, kind="stable"), 1)
-        )
-    return np.vstack(found)
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        nearest_others(points[rows] @ columns, halves, start, found[rows])
+    return found

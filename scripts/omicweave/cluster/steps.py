@@ -1,0 +1,156 @@
+"""The inner loops of k-means, mixtures and neighbour searches, which a study runs a million times.
+
+They index element by element, since Numba takes several times as long to compile array expressions.
+"""
+
+import numba
+import numpy as np
+
+_compiled = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc", "nsz"})
+_SMALLEST_SIZE = 1e-9
+# Probabilities that are nearly zero would make every later product slow.
+_LEAST_LOG_ODDS = np.float32(-40)
+_SQUARINGS = 5
+_TAYLOR = tuple(np.float32(1 / factorial) for factorial in (720, 120, 24, 6, 2, 1, 1))
+
+
+@_compiled
+def lloyd(points: np.ndarray, labels: np.ndarray, count: int, most_steps: int) -> float:
+    """Improve the labels in place by k-means, and return the sum of squares that they explain."""
+    size, axes = points.shape
+    sums, means, sizes = np.zeros((count, axes)), np.zeros((count, axes)), np.zeros(count)
+    halves, best, nearest = np.zeros(count), np.zeros(size), labels.copy()
+    explained = 0.0
+    for point in range(size):
+        labels[point] = -1
+    for step in range(most_steps + 1):
+        moved = False
+        for point in range(size):
+            old, new = labels[point], nearest[point]
+            if old != new:
+                moved, labels[point] = True, new
+                for cluster, sign in ((old, -1.0), (new, 1.0)):
+                    if cluster >= 0:
+                        sizes[cluster] += sign
+                        for axis in range(axes):
+                            sums[cluster, axis] += sign * points[point, axis]
+        if not moved or step == most_steps:
+            break
+        explained = 0.0
+        for cluster in range(count):
+            share, norm = 1 / sizes[cluster] if sizes[cluster] else 0.0, 0.0
+            for axis in range(axes):
+                means[cluster, axis] = mean = sums[cluster, axis] * share
+                norm += mean * mean
+            halves[cluster] = norm / 2
+            explained += sizes[cluster] * norm
+        products = np.dot(means, points.T)
+        for cluster in range(count):
+            half = halves[cluster]
+            for point in range(size):
+                # Rounding must not decide between centres that are equally near.
+                nearness = np.float32(products[cluster, point] - half)
+                is_nearer = (cluster == 0) | (nearness > best[point])
+                nearest[point] = cluster if is_nearer else nearest[point]
+                best[point] = nearness if is_nearer else best[point]
+    return explained
+
+
+@_compiled
+def to_discriminants(sums: np.ndarray, size: int) -> None:
+    """Turn mixtures x clusters x (sums of whitened points, then sizes) into (directions, then offsets).
+
+    With means M and shares S, the covariance within clusters is I - M'SM. So the directions are
+    (I - MM'S)⁻¹M, a system with one equation for each cluster rather than for each axis.
+    """
+    count, axes = sums.shape[1], sums.shape[2] - 1
+    means, system, shares = np.zeros((count, axes)), np.zeros((count, count + axes)), np.zeros(count)
+    for mixture in range(len(sums)):
+        for one in range(count):
+            members = max(sums[mixture, one, axes], _SMALLEST_SIZE)
+            shares[one] = members / size
+            for axis in range(axes):
+                means[one, axis] = system[one, axis] = sums[mixture, one, axis] / members
+            for other in range(one + 1):
+                product = 0.0
+                for axis in range(axes):
+                    product += means[one, axis] * means[other, axis]
+                system[one, axes + other] = (one == other) - product * shares[other]
+                system[other, axes + one] = (one == other) - product * shares[one]
+        for one in range(count):  # Gauss and Jordan; a scaled positive definite matrix needs no pivoting
+            pivot = system[one]
+            for other in range(count):
+                if other != one:
+                    row = system[other]
+                    factor = row[axes + one] / pivot[axes + one]
+                    for column in range(axes + count):
+                        row[column] -= factor * pivot[column]
+        for one in range(count):
+            scale, offset = 1 / system[one, axes + one], 0.0
+            for axis in range(axes):
+                sums[mixture, one, axis] = direction = system[one, axis] * scale
+                offset -= direction * means[one, axis] / 2
+            sums[mixture, one, axes] = offset
+
+
+@_compiled
+def to_memberships(odds: np.ndarray, before: np.ndarray) -> np.ndarray:
+    """Turn log odds (mixtures x clusters x points) into probabilities; return each mixture's mean change."""
+    mixtures, count, size = odds.shape
+    changes, scratch = np.zeros(mixtures), np.zeros((2, size), np.float32)
+    largest, totals = scratch[0], scratch[1]
+    for mixture in range(mixtures):
+        for point in range(size):
+            largest[point], totals[point] = odds[mixture, 0, point], 0
+        for cluster in range(1, count):
+            row = odds[mixture, cluster]
+            for point in range(size):
+                largest[point] = row[point] if row[point] > largest[point] else largest[point]
+        for cluster in range(count):
+            row = odds[mixture, cluster]
+            for point in range(size):
+                row[point] = value = _exp(row[point] - largest[point])
+                totals[point] += value
+        for point in range(size):
+            totals[point] = np.float32(1) / totals[point]
+        for cluster in range(count):
+            row, old, change = odds[mixture, cluster], before[mixture, cluster], np.float32(0)
+            for point in range(size):
+                row[point] *= totals[point]
+                change += abs(row[point] - old[point])
+            changes[mixture] += change / (count * size)
+    return changes
+
+
+@numba.njit(inline="always")
+def _exp(power: np.float32) -> np.float32:
+    """Of a negative number, to within 3e-6. Unlike the library's, it runs on many numbers at once."""
+    small = (power if power > _LEAST_LOG_ODDS else _LEAST_LOG_ODDS) * np.float32(0.5**_SQUARINGS)
+    value = _TAYLOR[0]
+    for term in range(1, len(_TAYLOR)):
+        value = value * small + _TAYLOR[term]
+    for _ in range(_SQUARINGS):
+        value *= value
+    return value
+
+
+@_compiled
+def nearest_others(products: np.ndarray, halves: np.ndarray, first: int, found: np.ndarray) -> None:
+    """Fill each row of `found` with a point's nearest others, in order. Of equally near ones the first wins.
+
+    The rows of `products` are those of the points from `first` on; `halves` are half the squared lengths.
+    """
+    most = found.shape[1]
+    least = np.zeros(most)
+    for row in range(len(products)):
+        for place in range(most):
+            least[place] = np.inf
+        for other in range(len(halves)):
+            # In single precision, rounding does not decide between points that are equally near.
+            farness = np.float32(halves[other] - products[row, other])
+            if farness < least[most - 1] and other != first + row:
+                place = most - 1
+                while place and farness < least[place - 1]:
+                    least[place], found[row, place] = least[place - 1], found[row, place - 1]
+                    place -= 1
+                least[place], found[row, place] = farness, other
