@@ -12,9 +12,15 @@ if TYPE_CHECKING:
     from omicweave.comparison.mfa import MfaComparison as MfaComparison
     from omicweave.comparison.result import Comparison as Comparison
     from omicweave.errors import InputError as InputError
+    from omicweave.evaluate.cox import Cox as Cox
+    from omicweave.evaluate.cox import cox as cox
     from omicweave.evaluate.stability import Stability as Stability
     from omicweave.evaluate.stability import stability as stability
+    from omicweave.evaluate.survival import pairwise_log_rank as pairwise_log_rank
+    from omicweave.evaluate.table_one import table_one as table_one
     from omicweave.evaluate.technical import technical_checks as technical_checks
+    from omicweave.evaluate.validation.api import Validation as Validation
+    from omicweave.evaluate.validation.api import validate as validate
     from omicweave.fusion.api import fuse as fuse
     from omicweave.fusion.fit import Fit as Fit
     from omicweave.fusion.fit import load_fit as load_fit
@@ -24,6 +30,7 @@ if TYPE_CHECKING:
     from omicweave.io.read import read_views as read_views
     from omicweave.io.write import write as write
     from omicweave.preprocess.api import prepare as prepare
+    from omicweave.preprocess.api import remove_batches as remove_batches
     from omicweave.views.matrices import Distances as Distances
     from omicweave.views.matrices import Kernel as Kernel
     from omicweave.views.network import Network as Network
@@ -39,15 +46,19 @@ _NAMES = {
     "comparison.mfa": ["MfaComparison"],
     "comparison.result": ["Comparison"],
     "errors": ["InputError"],
+    "evaluate.cox": ["Cox", "cox"],
     "evaluate.stability": ["Stability", "stability"],
+    "evaluate.survival": ["pairwise_log_rank"],
+    "evaluate.table_one": ["table_one"],
     "evaluate.technical": ["technical_checks"],
+    "evaluate.validation.api": ["Validation", "validate"],
     "fusion.api": ["fuse"],
     "fusion.fit": ["Fit", "load_fit"],
     "fusion.result": ["Fusion"],
     "io.annotations": ["read_survival"],
     "io.read": ["read", "read_views"],
     "io.write": ["write"],
-    "preprocess.api": ["prepare"],
+    "preprocess.api": ["prepare", "remove_batches"],
     "views.matrices": ["Distances", "Kernel"],
     "views.network": ["Network"],
     "views.tree": ["Tree"],
