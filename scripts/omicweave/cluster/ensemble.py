@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from omicweave.cluster.linkage import cut, linkage_of_points
+from omicweave.cluster.linkage import cut, matrix_free_ward
 from omicweave.cluster.mixture import Mixtures, k_means, one_hot, ridged_covariance, settle, sphered, weighted_means
 
 CLEARLY_APART = 6.0
@@ -58,7 +58,7 @@ class Ensemble:
         self._sphered = sphered(self._points, self._total)
         self._maps = [own - own.mean(axis=0) for own in maps]
         self._draws = [draw(len(points), largest, rng) for _ in maps]
-        self._trees = [linkage_of_points(own[rows]) for own, rows in zip(maps, self._draws, strict=True)]
+        self._trees = np.array([matrix_free_ward(own[rows]) for own, rows in zip(maps, self._draws, strict=True)])
 
     def best_gain(self, count: int) -> float:
         """The highest log-likelihood per point, above that of one Gaussian."""
@@ -103,8 +103,8 @@ class Ensemble:
     def _starts(self, count: int) -> np.ndarray:
         """Maps x points: the cut of each tree, improved by k-means in its map."""
         labels = np.full((len(self._maps), len(self._points)), -1)
-        for start, own, rows, tree in zip(labels, self._maps, self._draws, self._trees, strict=True):
-            start[rows] = cut(tree, count) - 1
+        np.put_along_axis(labels, np.array(self._draws), cut(self._trees, count) - 1, axis=1)
+        for start, own in zip(labels, self._maps, strict=True):
             start[:] = k_means(own, start[None], count)[0][0]
         return labels
 

@@ -42,6 +42,11 @@ def linkage_of_points(points: np.ndarray, method: str = "ward") -> np.ndarray:
     """SciPy's linkage matrix of the rows, at Euclidean distances; "ward" is R's ``ward.D2``."""
     if needs_matrix(len(points), points.shape[1], method):
         return _linkage_of_squares(squared_distances(points), method)
+    return matrix_free_ward(points)
+
+
+def matrix_free_ward(points: np.ndarray) -> np.ndarray:
+    """Ward's linkage matrix by compiled code, which is quicker than a matrix for all who have it loaded."""
     from omicweave.cluster.ward import ward_linkage
 
     linkage = ward_linkage(points)
@@ -85,14 +90,19 @@ def _drop_noise(values: np.ndarray) -> np.ndarray:
 
 
 def cut(linkage: np.ndarray, clusters: int) -> np.ndarray:
-    """Each leaf's cluster when the last merges are undone, numbered from 1 as R's ``cutree`` does."""
-    size = len(linkage) + 1
-    merges = size - clusters
-    top = np.arange(size + merges)
-    top[linkage[:merges, :2].astype(np.int64)] = size + np.arange(merges)[:, None]
+    """Each leaf's cluster when the last merges are undone, numbered from 1 as R's ``cutree`` does.
+
+    A stack of linkage matrices gives a row for each.
+    """
+    stack, size = linkage.shape[:-2], linkage.shape[-2] + 1
+    merges, trees = size - clusters, linkage if stack else linkage[None]
+    nodes = np.arange(len(trees) * (size + merges)).reshape(len(trees), -1)
+    top = nodes.flatten()
+    top[trees[:, :merges, :2].astype(np.int64) + nodes[:, :1, None]] = nodes[:, size:, None]
     while not np.array_equal(higher := top[top], top):
         top = higher
-    return number_by_appearance(top[:size])
+    labels = number_by_appearance(top[nodes[:, :size]].ravel()).reshape(*stack, size)
+    return labels - labels[..., :1] + 1
 
 
 def number_by_appearance(labels: ArrayLike) -> np.ndarray:

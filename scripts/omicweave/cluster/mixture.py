@@ -29,10 +29,10 @@ def weighted_means(points: np.ndarray, memberships: np.ndarray) -> tuple[np.ndar
 
 def k_means(points: np.ndarray, labels: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Improve each row of `labels`, and give the sum of squares that each result explains."""
-    from omicweave.cluster.steps import lloyd
+    from omicweave.cluster.steps import lloyd, padded
 
-    points, labels = np.ascontiguousarray(points, np.float64), np.array(labels, np.int64, order="C")
-    return labels, np.array([lloyd(points, start, int(count), _MOST_K_MEANS_STEPS) for start in labels])
+    columns, labels = padded(points), np.array(labels, np.int64, order="C")
+    return labels, np.array([lloyd(columns, start, int(count), _MOST_K_MEANS_STEPS) for start in labels])
 
 
 @dataclass(frozen=True)

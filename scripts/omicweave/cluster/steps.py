@@ -14,44 +14,51 @@ _SQUARINGS = 5
 _TAYLOR = tuple(np.float32(1 / factorial) for factorial in (720, 120, 24, 6, 2, 1, 1))
 
 
+def padded(points: np.ndarray) -> np.ndarray:
+    """The points as columns, with rows of zeros up to a multiple of four, which loops take at a time."""
+    columns = np.zeros((points.shape[1] + -points.shape[1] % 4, len(points)))
+    columns[: points.shape[1]] = points.T
+    return columns
+
+
 @_compiled
-def lloyd(points: np.ndarray, labels: np.ndarray, count: int, most_steps: int) -> float:
-    """Improve the labels in place by k-means, and return the sum of squares that they explain."""
-    size, axes = points.shape
-    sums, means, sizes = np.zeros((count, axes)), np.zeros((count, axes)), np.zeros(count)
-    halves, best, nearest = np.zeros(count), np.zeros(size), labels.copy()
-    explained = 0.0
+def lloyd(columns: np.ndarray, labels: np.ndarray, count: int, most_steps: int) -> float:
+    """Improve the labels of `padded` points in place by k-means; return the sum of squares they explain."""
+    axes, size = columns.shape
+    sums, sizes, nearest = np.zeros((count, axes)), np.zeros(count), np.zeros(size, np.float32)
+    products, best, explained = np.zeros(size), np.zeros(size, np.float32), 0.0
     for point in range(size):
-        labels[point] = -1
+        nearest[point], labels[point] = labels[point], -1
     for step in range(most_steps + 1):
         moved = False
         for point in range(size):
-            old, new = labels[point], nearest[point]
+            old, new = labels[point], np.int64(nearest[point])
             if old != new:
                 moved, labels[point] = True, new
                 for cluster, sign in ((old, -1.0), (new, 1.0)):
                     if cluster >= 0:
                         sizes[cluster] += sign
                         for axis in range(axes):
-                            sums[cluster, axis] += sign * points[point, axis]
+                            sums[cluster, axis] += sign * columns[axis, point]
         if not moved or step == most_steps:
             break
         explained = 0.0
         for cluster in range(count):
-            share, norm = 1 / sizes[cluster] if sizes[cluster] else 0.0, 0.0
-            for axis in range(axes):
-                means[cluster, axis] = mean = sums[cluster, axis] * share
-                norm += mean * mean
-            halves[cluster] = norm / 2
-            explained += sizes[cluster] * norm
-        products = np.dot(means, points.T)
-        for cluster in range(count):
-            half = halves[cluster]
+            own, share, norm = sums[cluster], 1 / sizes[cluster] if sizes[cluster] else 0.0, 0.0
+            for point in range(size):
+                products[point] = 0.0
+            for axis in range(0, axes, 4):
+                a, b, c, d = columns[axis], columns[axis + 1], columns[axis + 2], columns[axis + 3]
+                p, q, r, s = own[axis], own[axis + 1], own[axis + 2], own[axis + 3]
+                norm += p * p + q * q + r * r + s * s
+                for point in range(size):
+                    products[point] += p * a[point] + q * b[point] + r * c[point] + s * d[point]
+            explained += norm * share
             for point in range(size):
                 # Rounding must not decide between centres that are equally near.
-                nearness = np.float32(products[cluster, point] - half)
+                nearness = np.float32((products[point] - norm * share / 2) * share)
                 is_nearer = (cluster == 0) | (nearness > best[point])
-                nearest[point] = cluster if is_nearer else nearest[point]
+                nearest[point] = np.float32(cluster) if is_nearer else nearest[point]
                 best[point] = nearness if is_nearer else best[point]
     return explained
 
@@ -154,3 +161,33 @@ def nearest_others(products: np.ndarray, halves: np.ndarray, first: int, found: 
                     least[place], found[row, place] = least[place - 1], found[row, place - 1]
                     place -= 1
                 least[place], found[row, place] = farness, other
+
+
+@_compiled
+def chebyshev(
+    starts: np.ndarray, ends: np.ndarray, weights: np.ndarray, block: np.ndarray, edge: float, degree: int
+) -> np.ndarray:
+    """Multiply the block, which is overwritten, by the polynomial of a CSR matrix that damps -1 to `edge`."""
+    size, width = block.shape
+    before, sums = np.zeros((size, width)), np.zeros(width)
+    for step in range(degree):
+        scale = (4 if step else 2) / (edge + 1)
+        for row in range(size):
+            for column in range(width):
+                sums[column] = (1 - edge) / 2 * block[row, column]
+            at, last = np.int64(starts[row]), np.int64(starts[row + 1])
+            while at + 4 <= last:  # four at a time, so that few sums are stored
+                a, b, c, d = ends[at], ends[at + 1], ends[at + 2], ends[at + 3]
+                p, q, r, s = weights[at], weights[at + 1], weights[at + 2], weights[at + 3]
+                for column in range(width):
+                    half = p * block[a, column] + q * block[b, column]
+                    sums[column] += half + r * block[c, column] + s * block[d, column]
+                at += 4
+            for rest in range(at, last):
+                a, p = ends[rest], weights[rest]
+                for column in range(width):
+                    sums[column] += p * block[a, column]
+            for column in range(width):
+                before[row, column] = scale * sums[column] - before[row, column]
+        before, block = block, before
+    return block

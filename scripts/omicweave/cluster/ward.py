@@ -6,10 +6,12 @@ On 100 axes, which a large consensus has, this takes half the time of fastcluste
 import numba
 import numpy as np
 
+from omicweave.cluster.steps import padded
+
 
 def ward_linkage(points: np.ndarray) -> np.ndarray:
     """SciPy's linkage matrix of the rows."""
-    merges = _merge_centroids(np.array((points - points.mean(axis=0, dtype=np.float64)).T, order="C"))
+    merges = _merge_centroids(padded(points - points.mean(axis=0, dtype=np.float64)))
     order, size = np.argsort(merges[:, 2], kind="stable"), len(points)
     number = np.concatenate([np.arange(size), size + np.argsort(order)])
     linkage = merges[order]
@@ -21,8 +23,8 @@ def ward_linkage(points: np.ndarray) -> np.ndarray:
 def _merge_centroids(centroids: np.ndarray) -> np.ndarray:
     """The merges, in the order found, of points as columns. Live clusters overwrite the first columns."""
     axes, size = centroids.shape
-    merges = np.empty((size - 1, 4))
-    counts, heights, costs = np.ones(size), np.zeros(size), np.empty(size)
+    merges = np.zeros((size - 1, 4))
+    counts, heights, costs = np.ones(size), np.zeros(size), np.zeros(size + 1)
     names, chain = np.arange(size), np.zeros(size + 1, dtype=np.int64)
     links = 0
     for live in range(size, 1, -1):
@@ -32,20 +34,27 @@ def _merge_centroids(centroids: np.ndarray) -> np.ndarray:
             tip = chain[links - 1]
             for other in range(live):
                 costs[other] = 0.0
-            for axis in range(axes):
-                row, own = centroids[axis], centroids[axis, tip]
+            for axis in range(0, axes, 4):  # four at a time, so that few sums are stored
+                a, b, c, d = centroids[axis], centroids[axis + 1], centroids[axis + 2], centroids[axis + 3]
+                p, q, r, s = a[tip], b[tip], c[tip], d[tip]
                 for other in range(live):
-                    costs[other] += (row[other] - own) ** 2
+                    half = (a[other] - p) ** 2 + (b[other] - q) ** 2
+                    costs[other] += half + ((c[other] - r) ** 2 + (d[other] - s) ** 2)
             count = counts[tip]
             for other in range(live):
                 costs[other] *= 2 * count * counts[other] / (count + counts[other])
             costs[tip] = np.inf
             # Preferring the previous link on a tie is what ends every chain.
             nearest = chain[links - 2] if links > 1 else tip
-            least = costs[nearest]
-            for other in range(live):
-                if costs[other] < least * (1 - 1e-10):
-                    nearest, least = other, costs[other]
+            costs[live], other = -1.0, np.uint64(0)  # which ends the search
+            while True:
+                bar = costs[nearest] * (1 - 1e-10)
+                while costs[other] >= bar:
+                    other += np.uint64(1)
+                if other == live:
+                    break
+                nearest = np.int64(other)
+                other += np.uint64(1)
             if links > 1 and nearest == chain[links - 2]:
                 break
             chain[links] = nearest
@@ -53,7 +62,7 @@ def _merge_centroids(centroids: np.ndarray) -> np.ndarray:
         links -= 2
         kept, freed, last = min(tip, nearest), max(tip, nearest), live - 1
         total, step = counts[kept] + counts[freed], size - live
-        heights[kept] = max(np.sqrt(least), heights[kept], heights[freed])
+        heights[kept] = max(np.sqrt(costs[nearest]), heights[kept], heights[freed])
         merges[step, 0], merges[step, 1] = names[kept], names[freed]
         merges[step, 2], merges[step, 3] = heights[kept], total
         for axis in range(axes):

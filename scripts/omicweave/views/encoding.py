@@ -11,7 +11,7 @@ CONSTANT = 1e-12
 
 def is_categorical(table: pd.DataFrame) -> np.ndarray:
     """Which columns hold categories."""
-    return np.array([isinstance(dtype, pd.CategoricalDtype) for dtype in table.dtypes], dtype=bool)
+    return np.array([isinstance(dtype, pd.CategoricalDtype) for dtype in table.dtypes.tolist()], dtype=bool)
 
 
 def numbers_of(table: pd.DataFrame) -> np.ndarray:
@@ -47,6 +47,11 @@ class Encoding:
     @classmethod
     def fit(cls, table: pd.DataFrame, *, scale: bool) -> "Encoding":
         """Learn the encoding of a table."""
+        return cls.fit_and_apply(table, scale=scale)[0]
+
+    @classmethod
+    def fit_and_apply(cls, table: pd.DataFrame, *, scale: bool) -> tuple["Encoding", np.ndarray]:
+        """The encoding of a table, and its rows as points."""
         categorical = is_categorical(table)
         pairs = [
             (name, level)
@@ -55,9 +60,9 @@ class Encoding:
         ]
         variables, levels = np.array(pairs, dtype=str).reshape(-1, 2).T
         numeric = table.columns[~categorical].to_numpy(dtype=str)
-        values = _numbers(table, numeric, variables, levels)
+        values = _numbers(table, table.columns[~categorical], variables, levels)
         gaps = np.isnan(values)
-        present = np.maximum(len(values) - gaps.sum(axis=0), 1)
+        present = np.maximum(len(values) - (gaps.sum(axis=0) if gaps.any() else 0), 1)
         values[gaps] = 0
         centres = values.sum(axis=0) / present
         values -= centres
@@ -66,9 +71,9 @@ class Encoding:
         divisors = spreads.copy() if scale or len(levels) else np.ones_like(spreads)
         divisors[len(numeric) :] = np.sqrt(centres[len(numeric) :])
         varies = spreads > CONSTANT * np.abs(centres)
-        return cls(
-            numeric, variables, levels, centres, np.divide(1, divisors, np.zeros_like(spreads), where=varies)
-        )
+        factors = np.divide(1, divisors, np.zeros_like(spreads), where=varies)
+        values *= factors
+        return cls(numeric, variables, levels, centres, factors), values
 
     @property
     def names(self) -> list[str]:
@@ -80,7 +85,7 @@ class Encoding:
 
     def apply(self, table: pd.DataFrame) -> np.ndarray:
         """The rows as points; columns are found by name."""
-        values = _numbers(table, self.numeric, self.variables, self.levels)
+        values = _numbers(table, pd.Index(self.numeric), self.variables, self.levels)
         values -= self.centres
         values *= self.factors
         values[np.isnan(values)] = 0
@@ -88,10 +93,10 @@ class Encoding:
 
 
 def _numbers(
-    table: pd.DataFrame, numeric: np.ndarray, variables: np.ndarray, levels: np.ndarray
+    table: pd.DataFrame, numeric: pd.Index, variables: np.ndarray, levels: np.ndarray
 ) -> np.ndarray:
     """A new array of the numeric columns and the indicators, with NaN for gaps."""
-    numbers = table if table.columns.equals(pd.Index(numeric)) else table[numeric]
+    numbers = table if table.columns.equals(numeric) else table[numeric]
     values = np.empty((len(table), len(numeric) + len(levels)))
     values[:, : len(numeric)] = numbers.to_numpy()
     for place, (variable, level) in enumerate(zip(variables, levels, strict=True), start=len(numeric)):

@@ -1,10 +1,11 @@
 """How much each feature of a table counts, and which features are discrete."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from omicweave.cluster.linkage import linkage_of_points
+from omicweave.cluster.linkage import matrix_free_ward
 from omicweave.views.encoding import Encoding
 from omicweave.views.sex_genes import are_sex_genes
 
@@ -17,7 +18,9 @@ LEVEL_WEIGHT = 0.3
 
 _MOST_DISCRETE_VALUES = 10
 _LUMPY = 0.75
-_ROWS_AT_ONCE = 1000
+_VALUES_AT_ONCE = 1 << 15
+# Every subsample asks again about the same names.
+_are_sex_genes = lru_cache(maxsize=8)(are_sex_genes)
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Emphasis:
         numeric = np.flatnonzero(encoding.factors[: len(encoding.numeric)])
         if not scale or len(numeric) < WIDE:
             return cls(weights, level)
-        weights[: len(encoding.numeric)] = ~are_sex_genes(encoding.numeric.tolist())
+        weights[: len(encoding.numeric)] = ~_are_sex_genes(tuple(encoding.numeric.tolist()))
         if not keeps_spreads:
             spreads = 1 / encoding.factors[numeric]
             weights[numeric] *= np.clip(spreads / np.median(spreads), *FEATURE_WEIGHTS)
@@ -46,8 +49,9 @@ class Emphasis:
 
     def apply(self, values: np.ndarray) -> np.ndarray:
         """Map the rows in place, as the table may be large."""
-        for start in range(0, len(values), _ROWS_AT_ONCE):
-            block = values[start : start + _ROWS_AT_ONCE]
+        rows = -(-_VALUES_AT_ONCE // values.shape[1])
+        for start in range(0, len(values), rows):
+            block = values[start : start + rows]
             block *= self.weights
             block -= np.outer(block @ self.level, self.level)
         return values
@@ -59,7 +63,7 @@ class Emphasis:
 
 def _falls_into_groups(levels: np.ndarray) -> bool:
     """Whether two to four groups are much tighter than the k slices of a uniform, which leave 1/k² of it."""
-    within = np.cumsum(linkage_of_points(levels[:, None])[:, 2] ** 2)[::-1][:4]
+    within = np.cumsum(matrix_free_ward(levels[:, None])[:, 2] ** 2)[::-1][:4]
     return bool((within * np.arange(1, len(within) + 1) ** 2 <= _LUMPY * within[0]).any())
 
 

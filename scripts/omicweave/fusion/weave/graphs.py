@@ -15,7 +15,7 @@ NEIGHBOURS = (5, 10)
 _MAP_AXES = 20
 _STEPS = 2
 _DENSE_PER_AXIS = 12
-_ROUNDS, _DEGREE, _SPARE_AXES = 3, 8, 10
+_ROUNDS, _DEGREE, _SPARE_AXES = 3, 8, 12
 _ROWS_AT_ONCE = 128
 
 
@@ -61,15 +61,14 @@ def _slow_subspace(walk: sparse.csr_array, width: int) -> np.ndarray:
 
     That is exact enough to start k-means, and a small part of the cost of block Lanczos.
     """
+    from omicweave.cluster.steps import chebyshev
+
     basis, edge = np.random.default_rng(0).random((walk.shape[0], width)) - 0.5, 0.0
+    links = walk.indptr.astype(np.uint32), walk.indices.astype(np.uint32), walk.data
     for turn in range(_ROUNDS):
         if turn:
-            edge = max(np.linalg.eigvalsh(basis.T @ (walk @ basis))[0], 0)
-        doubled = (walk - sparse.eye_array(len(basis), format="csr") * ((edge - 1) / 2)) * (4 / (edge + 1))
-        before, basis = basis, doubled @ basis / 2
-        for _ in range(_DEGREE - 1):
-            before, basis = basis, np.subtract(doubled @ basis, before, out=before)
-        basis = np.ascontiguousarray(np.linalg.qr(basis)[0])
+            edge = max(np.linalg.eigvalsh(basis.T @ (walk @ basis))[0], 0.0)
+        basis = np.linalg.qr(chebyshev(*links, basis, edge, _DEGREE))[0]
     return basis
 
 

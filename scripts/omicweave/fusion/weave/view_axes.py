@@ -54,7 +54,8 @@ class TableAxes:
 
     def place(self, table: pd.DataFrame) -> Placed:
         """The rows of a table that has the fitted columns."""
-        values = _clipped(self.encoding, table, self.limit)
+        values = self.encoding.apply(table)
+        np.clip(values, -self.limit, self.limit, out=values)
         values -= self.centre
         # The mean of a few rows is far from the centre by chance alone.
         excess = (values.mean(axis=0) ** 2).mean() - self.edge / len(values)
@@ -111,7 +112,7 @@ def reduce_view(view: View, most: int, *, scale: bool) -> Reduced:
     encoding, limit, centre, values = _standardised(view, scale and not keeps_spreads(view))
     squares, steps = _mean_squares(values), discrete_steps(values)
     emphasis = Emphasis.of(encoding, values, scale=scale, keeps_spreads=keeps_spreads(view))
-    directions = _principal_axes(emphasis.apply(values), most)
+    directions, scores = _principal_axes(emphasis.apply(values), most)
     loadings = emphasis.loadings(directions)
     axes = TableAxes(
         encoding, limit, loadings, centre, squares.mean(), np.quantile(squares, _EDGE, method="higher")
@@ -120,7 +121,7 @@ def reduce_view(view: View, most: int, *, scale: bool) -> Reduced:
     shares, indicators = np.linalg.norm(directions, axis=1), slice(len(encoding.numeric), None)
     shares[indicators] = np.minimum(2 * shares[indicators], 2**0.5)  # a change of category moves two columns
     noise = (steps / 2 * shares)[:, None] * loadings
-    return Reduced(axes, values @ directions, np.asarray(np.linalg.qr(noise[steps > 0], mode="r")))
+    return Reduced(axes, scores, np.asarray(np.linalg.qr(noise[steps > 0], mode="r")))
 
 
 def signal(view: View, *, scale: bool) -> float:
@@ -141,14 +142,14 @@ def signal(view: View, *, scale: bool) -> float:
     values /= np.where(varies, np.sqrt(_mean_squares(values.T)), 1)
     sides = np.sqrt([len(values) - 1, varies.sum()])
     edge = sides.sum() ** 2 + 3 * sides.sum() * (1 / sides).sum() ** (1 / 3)
-    return float(max(1 - edge / ((values @ _principal_axes(values, 1)) ** 2).sum(), 0))
+    return float(max(1 - edge / (_principal_axes(values, 1)[1] ** 2).sum(), 0))
 
 
 def _standardised(table: pd.DataFrame, scale: bool) -> tuple[Encoding, np.ndarray, np.ndarray, np.ndarray]:
     """A table's encoding, the limit of its values, their centre, and the centred values."""
-    encoding, limit = Encoding.fit(table, scale=scale), np.array(CLIP if scale else np.inf)
-    values = _clipped(encoding, table, limit)
-    centre = values.mean(axis=0)
+    encoding, values = Encoding.fit_and_apply(table, scale=scale)
+    limit = np.array(CLIP if scale else np.inf)
+    centre = np.clip(values, -limit, limit, out=values).mean(axis=0)
     values -= centre
     return encoding, limit, centre, values
 
@@ -157,19 +158,16 @@ def _mean_squares(values: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->i", values, values) / values.shape[1]
 
 
-def _clipped(encoding: Encoding, table: pd.DataFrame, limit: np.ndarray) -> np.ndarray:
-    values = encoding.apply(table)
-    return np.clip(values, -limit, limit, out=values)
-
-
-def _principal_axes(values: np.ndarray, most: int) -> np.ndarray:
-    """Features x axes: exact from the smaller side of the table, or by power steps if both are large."""
+def _principal_axes(values: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """Features x axes, and the scores on them: from the table's smaller side, or by power steps if large."""
     if min(values.shape) > _DIRECT_UP_TO:
         basis = np.random.default_rng(0).standard_normal((values.shape[1], 3 * most))
         for _ in range(_POWER_STEPS):
-            basis = np.linalg.qr(values.T @ (values @ basis))[0]
-        return basis @ _principal_axes(values @ basis, most)
+            basis = np.linalg.qr(((values @ basis).T @ values).T)[0]
+        directions, scores = _principal_axes(values @ basis, most)
+        return basis @ directions, scores
     if values.shape[1] <= len(values):
-        return positive_eigenpairs(values.T @ values, most)[1]
+        directions = positive_eigenpairs(values.T @ values, most)[1]
+        return directions, values @ directions
     eigenvalues, vectors = positive_eigenpairs(values @ values.T, most)
-    return values.T @ (vectors / np.sqrt(eigenvalues))
+    return ((vectors / np.sqrt(eigenvalues)).T @ values).T, vectors * np.sqrt(eigenvalues)
