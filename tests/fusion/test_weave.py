@@ -141,8 +141,9 @@ def test_a_large_graph_gives_the_map_of_its_exact_modes(monkeypatch):
     views, _ = cohort(sizes=(15,) * 20, effect=2)
     reduction = Reduction.of(views, scale=True)
     graph = graphs.neighbour_graphs(reduction.scores, np.array([0.5, 0.5]))[-1]
+    monkeypatch.setattr(graphs, "_DENSE_PER_AXIS", np.inf)
     exact = graphs.diffusion_map(graph, 10)
-    monkeypatch.setattr(graphs, "_DENSE_UP_TO", 0)
+    monkeypatch.setattr(graphs, "_DENSE_PER_AXIS", 0)
     close = graphs.diffusion_map(graph, 10)
     assert np.allclose(close @ close.T, exact @ exact.T, atol=0.01)
 

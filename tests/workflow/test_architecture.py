@@ -5,7 +5,7 @@ from pathlib import Path
 
 LIBRARY = Path(__file__).parents[2] / "scripts" / "omicweave"
 ROOMS = [
-    *("environment", "errors", "ledger", "limits", "schema"),
+    *("environment", "errors", "ledger", "limits", "schema", "threads"),
     *("views", "io", "cluster", "preprocess", "sources", "build", "geometry"),
     *("comparison", "fusion", "evaluate", "plot", "report", "workflow", "stages", "papers"),
     *("pl", "cli"),

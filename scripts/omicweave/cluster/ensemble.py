@@ -7,7 +7,15 @@ import numpy as np
 from scipy.special import ndtr
 
 from omicweave.cluster.linkage import cut, matrix_free_ward
-from omicweave.cluster.mixture import Mixtures, k_means, one_hot, ridged_covariance, settle, sphered, weighted_means
+from omicweave.cluster.mixture import (
+    Mixtures,
+    k_means,
+    one_hot,
+    ridged_covariance,
+    settle,
+    sphered,
+    weighted_means,
+)
 
 CLEARLY_APART = 6.0
 """A separation. The slices of one cloud lie 2.7 (Gaussian) to 3.5 (uniform) standard deviations apart."""
@@ -58,7 +66,9 @@ class Ensemble:
         self._sphered = sphered(self._points, self._total)
         self._maps = [own - own.mean(axis=0) for own in maps]
         self._draws = [draw(len(points), largest, rng) for _ in maps]
-        self._trees = np.array([matrix_free_ward(own[rows]) for own, rows in zip(maps, self._draws, strict=True)])
+        self._trees = np.array(
+            [matrix_free_ward(own[rows]) for own, rows in zip(maps, self._draws, strict=True)]
+        )
 
     def best_gain(self, count: int) -> float:
         """The highest log-likelihood per point, above that of one Gaussian."""

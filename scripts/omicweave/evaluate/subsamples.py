@@ -10,7 +10,7 @@ from omicweave.cluster.ensemble import draw
 from omicweave.errors import InputError
 from omicweave.fusion.registry import method_named
 from omicweave.fusion.result import Origin
-from omicweave.fusion.threads import in_turn, spreading
+from omicweave.threads import in_turn, spreading
 from omicweave.views.checks import MIN_ENTITIES
 from omicweave.views.kinds import View, ids_of, subset
 

@@ -39,13 +39,15 @@ def positive_eigenpairs(matrix: np.ndarray, most: int | None = None) -> tuple[np
     return _positive(values, vectors, most)
 
 
-def leading_eigenpairs(times: Product, size: int, most: int) -> tuple[np.ndarray, np.ndarray]:
+def leading_eigenpairs(
+    times: Product, size: int, most: int, tolerance: float = _RESIDUAL
+) -> tuple[np.ndarray, np.ndarray]:
     """The same for a large matrix that is known only by its products."""
     probe = times(np.random.default_rng(0).standard_normal((size, 1)))
     if not probe.any():
         return np.empty(0), np.empty((size, 0))
     norm = np.linalg.norm(times(probe)) / np.linalg.norm(probe)
-    values, vectors = lanczos(lambda block: times(block) / norm, size, min(most, size), _RESIDUAL)
+    values, vectors = lanczos(lambda block: times(block) / norm, size, min(most, size), tolerance)
     return _positive(norm * values[::-1], vectors[:, ::-1], most)
 
 

@@ -92,9 +92,7 @@ class Encoding:
         return values
 
 
-def _numbers(
-    table: pd.DataFrame, numeric: pd.Index, variables: np.ndarray, levels: np.ndarray
-) -> np.ndarray:
+def _numbers(table: pd.DataFrame, numeric: pd.Index, variables: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """A new array of the numeric columns and the indicators, with NaN for gaps."""
     numbers = table if table.columns.equals(numeric) else table[numeric]
     values = np.empty((len(table), len(numeric) + len(levels)))

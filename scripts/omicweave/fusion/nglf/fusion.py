@@ -24,10 +24,10 @@ from omicweave.fusion.nglf.training import (
 )
 from omicweave.fusion.result import Fusion, partial_notes, usual_counts
 from omicweave.fusion.similarity_graph import IMPUTATION_NOTE, fusion_of_graph, graph_nodes
-from omicweave.fusion.threads import Spread, spreading
 from omicweave.fusion.weave.view_axes import reduce_view
 from omicweave.geometry.from_view import geometry_of
 from omicweave.geometry.points import Points
+from omicweave.threads import Spread, spreading
 from omicweave.views.assays import keeps_spreads
 from omicweave.views.encoding import Encoding
 from omicweave.views.kinds import View, ids_of

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from omicweave.fusion.threads import Spread, in_turn
+from omicweave.threads import Spread, in_turn
 
 _VARIANCE_FLOOR = 1e-5
 _RIDGE = 1e-6

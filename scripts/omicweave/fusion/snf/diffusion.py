@@ -7,7 +7,7 @@ import numpy as np
 
 from omicweave.fusion.similarity_graph import imputation_weights, largest_in_rows
 from omicweave.fusion.snf.products import WIDTH, first_product, second_product, zero_panels
-from omicweave.fusion.threads import Spread, spreading
+from omicweave.threads import Spread, spreading
 
 _PANELS_PER_TASK = 10
 
