@@ -30,7 +30,7 @@ def patients():
     columns = {
         "Stage": np.where(late, "<b>$late$", "early"),
         "kind": CLUSTERS.map("type {}".format),
-        "rare": np.where(np.arange(200) < 14, rng.random(200), np.nan),
+        "rare": np.where(np.arange(200) < 90, rng.random(200), np.nan),
         "rarer": [1, 5, 2, 3, 6, 4, *[np.nan] * 194],
         "OS_MONTHS": rng.exponential(np.where(late, 10, 60)),
         "seen": rng.exponential(np.where(CLUSTERS == 2, 300, 900)),
@@ -85,7 +85,7 @@ def test_each_end_point_has_its_own_name_unit_verdict_and_figures(tmp_path):
 @pytest.mark.parametrize(
     ("end_point", "adjust", "headline", "sentence"),
     [
-        (RELAPSE, ["rare"], "for “rare” in the 14 with complete data", "leaves out 186 patients"),
+        (RELAPSE, ["rare"], "for “rare” in the 90 with complete data", "leaves out 110 patients"),
         (RELAPSE, ["rarer"], "but too few data are left to adjust for “rarer”", "on the other 6,"),
         (RELAPSE, ["kind"], "but cannot be told apart from “kind”", "determine the clusters"),
         (RELAPSE | {"time": "crossing"}, [], "the hazard ratios change over time", "not proportional"),

@@ -27,6 +27,7 @@ LEVEL = 0.05
 _FEWEST_AT_RISK = 10  # with fewer, each patient moves a curve by over a tenth of its height
 _UNEQUAL_FOLLOW_UP = 2  # the longest median over the shortest
 _EVENTS_PER_TERM = 5  # below this, intervals and p-values go wrong (Vittinghoff and McCulloch, 2007)
+_FEW_LOST = 0.05  # so small a share of the samples cannot explain why a difference is gone
 _MOST_MEDIANS = 4
 
 
@@ -91,7 +92,8 @@ def _verdict_after(model: pd.Series, differ: bool, covariates: str) -> tuple[str
         return f", also after adjustment for {covariates}{among}", is_minority
     if model["degrees_of_freedom"] == 0:
         return f", but cannot be told apart from {covariates}", True
-    if pd.isna(model["p_value"]) or (model["left_out"] and model["unadjusted_p_value"] >= LEVEL):
+    lost_with_them = model["left_out"] > _FEW_LOST * model["samples"] and model["unadjusted_p_value"] >= LEVEL
+    if pd.isna(model["p_value"]) or lost_with_them:
         return f", but too few data are left to adjust for {covariates}", True
     return f", but not after adjustment for {covariates}", True
 
