@@ -31,7 +31,16 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True)
 class Cox:
-    """The model ``clusters`` and, if there are covariates, the model ``adjusted``."""
+    """The model ``clusters`` and, if there are covariates, the model ``adjusted``.
+
+    Examples
+    --------
+    >>> import omicweave as ow
+    >>> import pandas as pd
+    >>> survival = pd.DataFrame({"time": [1, 2, 4, 3, 5, 6], "event": 1})
+    >>> ow.cox(survival, pd.Series([1, 1, 1, 2, 2, 2])).models["concordance"].round(2).tolist()
+    [0.73]
+    """
 
     terms: pd.DataFrame
     """Hazard ratios with 95% intervals, as ``cox.tsv``; ``all clusters`` holds the likelihood-ratio test."""

@@ -37,7 +37,8 @@ def finding(outcome: Outcome, *, leads: bool) -> Finding:
     counts = f"{count(test['events'], 'event')} among {count(test['samples'], results.entity)}"
     if pd.isna(test["p_value"]):
         return Finding(f"{capitalised(outcome.name)} could not be tested", [f"The data hold {counts}."], True)
-    differ, doubts = test["p_value"] < LEVEL, []
+    differ = test["p_value"] < LEVEL
+    doubts: list[str] = []
     headline = (
         f"The clusters differ in {outcome.name}" if differ else f"No difference in {outcome.name} is found"
     )
@@ -53,7 +54,7 @@ def finding(outcome: Outcome, *, leads: bool) -> Finding:
         sentences += _adjustment(outcome, adjusted)
     fitted = [own for own in (alone, adjusted) if own is not None and pd.notna(own["p_value"])]
     if drifting := [own for own in fitted if own["proportional_p_value"] < LEVEL]:
-        headline += "; the hazard ratios change over time"
+        headline += f"{';' if differ else ', but'} the hazard ratios change over time"
         doubts.append(
             f"The clusters' hazards are not proportional ({stated_p(drifting[0], 'proportional_p_value')}"
             f"{' after adjustment' * (drifting[0] is adjusted)}): each ratio is an average over the "
