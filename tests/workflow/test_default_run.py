@@ -151,5 +151,5 @@ def test_the_tutorial_runs_in_an_empty_folder(from_wheel, tmp_path):
             with (tmp_path / "omicweave.yaml").open("a") as config:
                 config.write(text)
     assert "3 stable clusters" in (tmp_path / "results" / "my_study" / "report.html").read_text()
-    assert "stage: III" in (tmp_path / "figure_2.svg").read_text()
+    assert ">Hazard ratio</text>" in (tmp_path / "figure_2.svg").read_text()
     assert not (tmp_path / "results" / "sim_trees").exists()
