@@ -1,15 +1,18 @@
 """Measure, shorten and write text. Whatever a name holds, it is shown as text."""
 
+import math
 import os.path
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.ft2font import FT2Font, LoadFlags
 from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
 
 from omicweave.plot.style import BODY, FONT
 
@@ -100,11 +103,47 @@ def wrap(text: str, room: float, size: float = BODY) -> list[str]:
     return [shorten(line, room, size) for line in min(breaks, key=lambda lines: widest(lines, size))]
 
 
+@lru_cache(4096)
+def _set_width(text: str, families: tuple[str, ...], weight: str) -> float:
+    """Return the width of a line as it is set, with its kerning, in font sizes."""
+    font = font_manager.FontProperties(list(families), "normal", weight=weight, size=1)
+    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
+
+
+class _Line(Text):
+    """Text that is placed without measuring its box anew for each format, which halves its cost."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        text, angle, font = self.get_text(), self.get_rotation(), self.get_fontproperties()
+        is_anchored = self.get_verticalalignment() == "baseline" and (
+            not angle or self.get_rotation_mode() == "anchor"
+        )
+        is_plain = text.isprintable() and not (self.get_parse_math() or self.get_usetex())
+        is_bare = not (self.get_bbox_patch() or self.get_path_effects() or self.get_clip_on())
+        x, y = self.get_transform().transform(self.get_unitless_position())
+        if not (
+            is_anchored and is_plain and is_bare and text and self.get_visible() and math.isfinite(x + y)
+        ):
+            super().draw(renderer)
+            return
+        if before := {"left": 0, "center": 0.5, "right": 1}[self.get_horizontalalignment()]:
+            before *= _set_width(text, tuple(font.get_family()), font.get_weight())
+            before *= renderer.points_to_pixels(font.get_size_in_points())
+            x, y = x - before * math.cos(math.radians(angle)), y - before * math.sin(math.radians(angle))
+        pen = renderer.new_gc()
+        pen.set_foreground(self.get_color())
+        pen.set_alpha(self.get_alpha())
+        y = renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y
+        renderer.draw_text(pen, x, y, text, font, angle, ismath=False, mtext=self)
+        pen.restore()
+        self.stale = False
+
+
 def write(ax: Axes, x: float, y: float, text: str, size: float = BODY, **style: Any) -> Text:
     """Write one line, never as mathematics, in installed fonts that have its letters."""
     text = printable(text)
     families = dict.fromkeys([FONT, *(_family_with(character) for character in text)])
-    artist = Text(x, y, text, size=size, family=list(families), parse_math=False, clip_on=False, **style)
+    artist = _Line(x, y, text, size=size, family=list(families), parse_math=False, clip_on=False, **style)
     artist.set_fontfeatures(["-liga"])  # a ligature would make the PDF embed the font a second time
     ax.add_artist(artist)
     return artist
