@@ -8,7 +8,7 @@
 from collections.abc import Callable, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import TypeGuard
+from typing import Any, TypeAlias, TypeGuard
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -29,7 +29,7 @@ from omicweave.views.encoding import as_text
 from omicweave.views.order import natural
 
 Folder = str | PathLike[str]
-Columns = pd.DataFrame | pd.Series
+Columns: TypeAlias = pd.DataFrame | pd.Series
 
 
 def names(study: Folder) -> list[str]:
@@ -154,7 +154,7 @@ def _figures(study: Folder) -> list[StudyFigure]:
 class _InMemory(Results):
     """One clustering and some tables about it, for the figures that read them as a study's results."""
 
-    def __init__(self, clustering: object, labels: Columns | None = None) -> None:
+    def __init__(self, clustering: Any, labels: Columns | None = None) -> None:
         is_fusion = isinstance(clustering, Fusion)
         clusters = by_id(clustering.labels if is_fusion else clustering, "The clustering")
         numbers = pd.to_numeric(clusters.iloc[:, 0].dropna().astype(object), errors="coerce")
@@ -164,7 +164,8 @@ class _InMemory(Results):
                 "clusters.astype('category').cat.codes + 1."
             )
         self.methods, self.routes = [clustering.method if is_fusion else "clusters"], []
-        self.settings, self._held = {"noun": "sample"}, {}
+        self.settings = {"noun": "sample"}
+        self._held: dict[str, pd.DataFrame] = {}
         self.hold({f"fusion/{self.lead}/labels.tsv": numbers.astype(int).to_frame("cluster")})
         given = clusters[[]] if labels is None else by_id(labels, "The labels", clusters.index)
         self.labels = (

@@ -56,7 +56,8 @@ class Inset:
             cell.apply_aspect(self(cell))
         extents = [text.get_window_extent().extents for text in shown_texts(self.cells)]
         slack = self.host.figure.dpi / 72 * self._scale  # a text's box is larger than its letters
-        low, high = np.reshape(extents, (-1, 2, 2)).transpose(1, 0, 2) + [[[slack]], [[-slack]]]
+        corners = np.reshape(extents, (-1, 2, 2))
+        low, high = corners[:, 0] + slack, corners[:, 1] - slack
         meet = ((low[:, None] < high) & (low < high[:, None])).all(axis=2)
         outside = (low < self.host.bbox.min) | (high > self.host.bbox.max)
         return not (np.triu(meet, 1).any() or outside.any())

@@ -106,7 +106,7 @@ def wrap(text: str, room: float, size: float = BODY) -> list[str]:
 @lru_cache(4096)
 def _set_width(text: str, families: tuple[str, ...], weight: str) -> float:
     """Return the width of a line as it is set, with its kerning, in font sizes."""
-    font = font_manager.FontProperties(list(families), "normal", weight=weight, size=1)
+    font = font_manager.FontProperties(family=list(families), style="normal", weight=weight, size=1)
     return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
 
 

@@ -8,7 +8,9 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
+import fontTools.subset  # noqa: F401 - these three load before any fork, once for all jobs
 import pandas as pd
+from matplotlib.backends import backend_pdf, backend_svg  # noqa: F401
 from threadpoolctl import threadpool_limits
 
 from omicweave.io.results import write_table
@@ -30,7 +32,7 @@ def draw_figures(
     """
     figures = study_figures(Results(study_folder, settings), extra)
     with threadpool_limits(1):  # so that no digit of a layout depends on the threads
-        captions = _save(figures[:1], figures_folder)  # loads the fonts and writers, for all processes
+        captions = _save(figures[:1], figures_folder)  # readies the fonts, for all processes
         captions |= _save_side_by_side(figures[1:], figures_folder, threads)
     rows = [(figure.name, figure.section, figure.title, captions[figure.name]) for figure in figures]
     columns = ["figure", "section", "title", "caption"]
@@ -56,7 +58,7 @@ def _save_side_by_side(figures: Sequence[StudyFigure], folder: Path, threads: in
         helper.start()
         pipe.close()
         helpers.append((helper, answer))
-    captions = {}
+    captions: dict[str, str] = {}
     try:
         captions |= _save(figures[:: max(count, 1)], folder)
     finally:
