@@ -78,7 +78,7 @@ $defs:
     required: [views]
     properties:
       title: {type: string}
-      noun: {type: string, minLength: 1, maxLength: 40}
+      noun: {type: string, pattern: '\S', examples: [patient], maxLength: 40}
       seed: {$ref: "#/$defs/seed"}
       source:
         description: Checked against the schema of its name, below or in sources.schema.yaml.

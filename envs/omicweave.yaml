@@ -8,6 +8,7 @@ dependencies:
       - anndata==0.12.19
       - fastcluster==1.3.0
       - filelock==4.7.0
+      - fonttools==4.69.1
       - h5py==3.16.0
       - Jinja2==3.1.6
       - jsonschema==4.26.0

@@ -7,9 +7,10 @@ sets of views, over the geometric mean of those within them, is the correlation 
 from collections.abc import Callable
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
 from omicweave.cluster.linkage import cut, linkage_of_distances, number_by_appearance
+from omicweave.cluster.mixture import one_hot
 from omicweave.comparison.related import LEVEL, OTHER_STORY, related_views
 from omicweave.comparison.similarity import Similarity
 from omicweave.comparison.view_tree import distinct_views
@@ -96,18 +97,27 @@ class _Blocks:
     def __init__(self, similarity: Similarity, views: np.ndarray) -> None:
         values = similarity.values[np.ix_(views, views)]
         np.fill_diagonal(values, np.nan)
-        self._known, self._values = np.isfinite(values).astype(np.float32), np.nan_to_num(values, copy=False)
+        self._known, self._values = np.isfinite(values), np.nan_to_num(values, copy=False)
         self._entities = similarity.entities[np.ix_(views, views)]
+        self.labels = np.full(len(values), -1)
+        self._sums, self._counts = np.zeros((2, 0, len(values)))
 
     def part(self, labels: np.ndarray) -> None:
-        """Take the means for these sets, which are numbered from 0."""
+        """Take the means for these sets, which are numbered from 0. Only the views that moved are summed."""
+        members = one_hot(labels, labels.max() + 1)
+        before = one_hot(self.labels, len(self._sums))
+        # Each earlier set passes its sums on to the new set that has most of it.
+        heirs = one_hot((before @ members.T).argmax(axis=1), len(members))
+        changes = members - heirs @ before
+        moved = np.flatnonzero(changes.any(axis=0))
+        self._sums = heirs @ self._sums + changes[:, moved] @ self._values[moved]
+        self._counts = heirs @ self._counts + changes[:, moved] @ self._known[moved]
         self.labels, self._sizes = labels, np.bincount(labels)
-        members = sparse.csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
-        sums, counts = (members @ self._values).T, (members @ self._known).T
+        sums = self._sums * (self._counts > 0)  # without what rounding has left
         with np.errstate(invalid="ignore"):
-            self._means = (members @ sums) / (members @ counts)
+            self._means = (sums @ members.T) / (self._counts @ members.T)
             self._within = np.maximum(np.diag(self._means), _LEAST_WITHIN)
-            self._likeness = sums / counts / np.sqrt(self._within)
+            self._likeness = (sums / self._counts).T / np.sqrt(self._within)
         self.correlations = self._means / np.sqrt(np.outer(self._within, self._within))
 
     def settle(self, labels: np.ndarray) -> np.ndarray:

@@ -1,8 +1,9 @@
 """Result tables: tab-separated, the same from run to run, and safe to open in a spreadsheet."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,11 @@ NAME_COLUMNS = (
     "variable",
     "method",
     "file",
+    "end_point",
+    "term",
+    "reference",
+    "unit",
+    "gene_set",
 )
 
 # Last digits vary with the number of threads, so tables stop short of them.
@@ -41,11 +47,11 @@ def write_table(table: pd.DataFrame, path: str | Path, *, exact: bool = False) -
     """Write a table, with its index if that has a name. With `exact`, numbers keep all digits."""
     table = table.reset_index(drop=table.index.name is None, allow_duplicates=True)
     table = _replace_in_text(table, _FORMULA, "'")
+    if not exact:
+        table = _converted(table, pd.api.types.is_float_dtype, f"%.{SIGNIFICANT_DIGITS}g".__mod__)
     separator = "," if Path(path).name.lower().endswith((".csv", ".csv.gz")) else "\t"
     with atomic(path) as partial:
-        table.to_csv(
-            partial, sep=separator, index=False, float_format=None if exact else f"%.{SIGNIFICANT_DIGITS}g"
-        )
+        table.to_csv(partial, sep=separator, index=False)
 
 
 def read_table(
@@ -68,8 +74,23 @@ def _replace_in_text(table: pd.DataFrame, pattern: re.Pattern[str], replacement:
     def replace(cell: object) -> object:
         return pattern.sub(replacement, cell) if isinstance(cell, str) else cell
 
-    table = table.rename(columns=replace)
-    for place, dtype in enumerate(table.dtypes):
-        if not pd.api.types.is_numeric_dtype(dtype):
-            table.isetitem(place, table.iloc[:, place].astype(object).map(replace))
-    return table
+    return _converted(table, lambda dtype: not pd.api.types.is_numeric_dtype(dtype), replace).rename(
+        columns=replace
+    )
+
+
+def _converted(
+    table: pd.DataFrame, applies: Callable[[Any], bool], convert: Callable[[Any], Any]
+) -> pd.DataFrame:
+    """The table with the columns of some types converted, once for each distinct value. Gaps stay."""
+
+    def of_column(column: pd.Series) -> pd.Series | np.ndarray:
+        if not applies(column.dtype):
+            return column
+        # Hashing would take 1, 1.0 and True for one value.
+        is_mixed = pd.api.types.infer_dtype(column).startswith("mixed")
+        codes, values = (np.arange(len(column)), column) if is_mixed else pd.factorize(column)
+        return np.fromiter([*map(convert, values.tolist()), np.nan], object)[codes]
+
+    columns = {place: of_column(column) for place, (_, column) in enumerate(table.items())}
+    return pd.DataFrame(columns, table.index).set_axis(table.columns, axis=1)

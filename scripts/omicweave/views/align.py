@@ -59,12 +59,15 @@ def align(views: Mapping[str, object], *, match: str = "exact", ledger: Ledger) 
     if any(len(own) < len(everyone) for own in places.values()):
         _refuse_near_matches({f"view {name!r}": ids_of(view) for name, view in checked.items()})
         _refuse_poor_overlap(checked, everyone, places, match)
-    aligned = {
-        name: subset(checked[name], everyone if len(own) == len(everyone) else everyone[np.sort(own)])
-        for name, own in places.items()
-    }
+    aligned = {name: _sorted(checked[name], own, everyone) for name, own in places.items()}
     note_oddities(aligned, ledger)
     return aligned
+
+
+def _sorted(view: View, places: np.ndarray, everyone: pd.Index) -> View:
+    ids = everyone if len(places) == len(everyone) else everyone[np.sort(places)]
+    # Thousands of gene trees would each look their taxa up once more.
+    return view.of_leaves(np.argsort(places), ids) if isinstance(view, Tree) else subset(view, ids)
 
 
 def membership(views: Mapping[str, View]) -> pd.DataFrame:

@@ -59,4 +59,6 @@ def union_of(id_lists: Iterable[Iterable[str]]) -> pd.Index:
     """The IDs that are in any of the lists, in natural order."""
     import pandas as pd
 
-    return pd.Index(natural(set().union(*id_lists)), dtype=object, name="id")
+    distinct = {id(ids): ids for ids in id_lists}.values()  # aligned views mostly share one index
+    lists = (ids.tolist() if isinstance(ids, pd.Index) else ids for ids in distinct)
+    return pd.Index(natural(set().union(*lists)), dtype=object, name="id")

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from omicweave.errors import InputError
 from omicweave.views.order import as_ids, positions
@@ -58,7 +59,9 @@ class Tree:
             raise InputError("The tree has a negative or missing branch length. Set such branches to zero.")
         above = self.parents[:-1]
         inner = np.arange(len(self.ids), len(self.parents))
-        if (above <= np.arange(len(above))).any() or not np.array_equal(np.unique(above), inner):
+        if (above <= np.arange(len(above))).any() or not np.array_equal(
+            np.bincount(above).nonzero()[0], inner
+        ):
             raise InputError(
                 "The tree's nodes are out of order: list leaves first, and each node before its parent."
             )
@@ -172,7 +175,10 @@ class Tree:
 
     def subset(self, ids: Iterable[str]) -> "Tree":
         """The tree of these leaves, in this order, at unchanged distances."""
-        leaves = positions(self.ids, ids := as_ids(ids, "The tree"))
+        return self.of_leaves(positions(self.ids, ids := as_ids(ids, "The tree")), ids)
+
+    def of_leaves(self, leaves: np.ndarray, ids: pd.Index) -> "Tree":
+        """The same, for a caller who knows the leaves' positions as well as their `ids`."""
         if len(leaves) == len(self.ids):
             return self._of_nodes(
                 np.append(leaves, np.arange(len(leaves), len(self.parents))), self.parents, ids

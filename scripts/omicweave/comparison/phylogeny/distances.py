@@ -8,14 +8,15 @@ import numba
 import numpy as np
 import pandas as pd
 
-from omicweave.comparison.phylogeny.splits import Forest, inner_splits, node_splits
+from omicweave.comparison.phylogeny.splits import Forest, node_splits, sum_keys
 from omicweave.errors import InputError
+from omicweave.fusion.threads import spreading
 from omicweave.views.tree import Tree
 from omicweave.views.tree_walks import add_fork_values
 
 # Chance all but never gives two trees the same larger clade.
 _LARGEST_CHANCE_CLADE = 8
-_SLOTS_PER_NODE = 8
+_SLOTS_PER_NODE, _ROWS_AT_ONCE = 4, 50
 
 
 class SharedSplits(NamedTuple):
@@ -30,8 +31,19 @@ class SharedSplits(NamedTuple):
     @classmethod
     def of(cls, forest: Forest) -> "SharedSplits":
         """Count for every pair."""
-        taxon_sets = pd.factorize(forest.keys.sum(axis=1))[0]
-        return cls(*_count_shared(forest, taxon_sets))
+        trees, nodes = len(forest.keys), int(np.diff(forest.starts).max())
+        found = cls(*np.zeros((2, trees, trees), np.int32), np.zeros((trees, trees)))
+        taxon_sets, whole = pd.factorize(forest.keys.sum(axis=1))[0], _Splits.room_for(trees, nodes)
+        for tree in range(trees):
+            _prune(forest, tree, forest.keys[tree], whole, tree)
+
+        def count_rows(firsts: np.ndarray) -> None:
+            tables = np.zeros((2, 2 ** math.ceil(math.log2(_SLOTS_PER_NODE * nodes))), np.uint64)
+            _count_shared(found, firsts, forest, taxon_sets, whole, _Splits.room_for(2, nodes), tables)
+
+        with spreading() as spread:
+            spread(count_rows, np.array_split(np.arange(trees), -(-trees // _ROWS_AT_ONCE)))
+        return found
 
     @property
     def robinson_foulds(self) -> np.ndarray:
@@ -39,55 +51,86 @@ class SharedSplits(NamedTuple):
         return self.own + self.own.T - 2 * self.shared
 
 
+class _Splits(NamedTuple):
+    """For each of some trees, its distinct splits with two or more taxa on each side."""
+
+    splits: np.ndarray
+    counts: np.ndarray
+    """How many splits it has with so many taxa on the smaller side; in place of 0 and 1, all its splits and
+    its taxa. The last is of any larger side."""
+    sums: np.ndarray
+    below: np.ndarray
+    """With `sums`, room for `_prune` to work in."""
+
+    @classmethod
+    def room_for(cls, trees: int, nodes: int) -> "_Splits":
+        counts = np.zeros((trees, _LARGEST_CHANCE_CLADE + 2), np.int64)
+        return cls(
+            np.zeros((trees, nodes), np.uint64), counts, np.zeros(nodes, np.uint64), np.zeros(nodes, int)
+        )
+
+
 @numba.njit(cache=True, nogil=True)
-def _count_shared(forest: Forest, taxon_sets: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    trees = len(taxon_sets)
-    shared, own = np.zeros((trees, trees), np.int32), np.zeros((trees, trees), np.int32)
-    by_chance = np.zeros((trees, trees))
-    whole = [_prepared(forest, tree, forest.keys[tree]) for tree in range(trees)]
-    slots = 2 ** math.ceil(math.log2(_SLOTS_PER_NODE * np.diff(forest.starts).max()))
-    whole_table, pruned_table = np.zeros(slots, np.uint64), np.zeros(slots, np.uint64)
-    for first in range(trees):
-        _fill(whole_table, whole[first][0])
-        for second in range(first, trees):
+def _prune(forest: Forest, tree: int, keys: np.ndarray, into: _Splits, row: int) -> None:
+    """Fill a row with a tree's splits among the keyed taxa. It runs for each pair, so it has no branches."""
+    nodes = slice(forest.starts[tree], forest.starts[tree + 1])
+    parents, sums, below = forest.parents[nodes], into.sums, into.below
+    leaves, root = sum_keys(parents, forest.taxa[nodes], keys, sums, below), len(parents) - 1
+    splits, counts, found, at_root = into.splits[row], into.counts[row], np.uint64(0), np.uint64(0)
+    counts[:] = 0
+    for node in range(np.uint64(leaves), np.uint64(root)):
+        split, size = min(sums[node], sums[root] - sums[node]), min(below[node], below[root] - below[node])
+        above = below[np.uint64(parents[node])]
+        # Pruning leaves chains of nodes with one split, and the root's two branches are one.
+        is_new = (size > 1) & (above != below[node]) & (split != at_root)
+        at_root = split if is_new & (above == below[root]) else at_root
+        splits[found] = split
+        found += np.uint64(is_new)
+        counts[np.uint64(min(size, len(counts) - 1))] += is_new
+    counts[0], counts[1] = found, below[root]
+
+
+@numba.njit(cache=True, nogil=True)
+def _count_shared(
+    found: SharedSplits,
+    firsts: np.ndarray,
+    forest: Forest,
+    taxon_sets: np.ndarray,
+    whole: _Splits,
+    pruned: _Splits,
+    tables: np.ndarray,
+) -> None:
+    for first in firsts:
+        _fill(tables[0], whole.splits[first, : whole.counts[first, 0]])
+        for second in range(first, len(taxon_sets)):
             if taxon_sets[first] == taxon_sets[second]:
-                (ours, our_clades), (theirs, their_clades), table = whole[first], whole[second], whole_table
+                table, splits, ours, theirs = (
+                    tables[0],
+                    whole.splits[second],
+                    whole.counts[first],
+                    whole.counts[second],
+                )
             else:
-                keys = np.minimum(forest.keys[first], forest.keys[second])
-                ours, our_clades = _prepared(forest, first, keys)
-                theirs, their_clades = _prepared(forest, second, keys)
-                table = _fill(pruned_table, ours)
-            found, expected = 0, 0.0
-            for split in theirs:
-                found += table[_slot(table, split)] == split
-            for size in range(len(our_clades)):
-                expected += our_clades[size] * their_clades[size]
-            shared[first, second] = shared[second, first] = found
-            by_chance[first, second] = by_chance[second, first] = expected
-            own[first, second], own[second, first] = len(ours), len(theirs)
-    return shared, own, by_chance
+                _prune(forest, first, forest.keys[second], pruned, 0)
+                _prune(forest, second, forest.keys[first], pruned, 1)
+                table, splits, ours, theirs = tables[1], pruned.splits[1], pruned.counts[0], pruned.counts[1]
+                _fill(table, pruned.splits[0, : ours[0]])
+            shared, expected, taxa, possible = 0, 0.0, ours[1], 1.0 * ours[1]
+            for split in splits[: theirs[0]]:
+                shared += table[_slot(table, split)] == split
+            for size in range(2, min(_LARGEST_CHANCE_CLADE, taxa // 2) + 1):
+                possible *= (taxa - size + 1) / size
+                expected += ours[size] * theirs[size] / (possible / 2 if 2 * size == taxa else possible)
+            found.shared[first, second] = found.shared[second, first] = shared
+            found.by_chance[first, second] = found.by_chance[second, first] = expected
+            found.own[first, second], found.own[second, first] = ours[0], theirs[0]
 
 
-@numba.njit(cache=True, nogil=True)
-def _prepared(forest: Forest, tree: int, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A tree's splits, and how many it has of each size, over the root of how many are possible."""
-    splits, sizes = inner_splits(forest, tree, keys)
-    clades, taxa, possible = np.zeros(_LARGEST_CHANCE_CLADE + 1), int(np.count_nonzero(keys)), 1.0
-    for size in sizes:
-        if size < len(clades):
-            clades[size] += 1
-    for size in range(1, min(len(clades), taxa // 2 + 1)):
-        possible *= (taxa - size + 1) / size
-        clades[size] /= math.sqrt(possible / 2 if 2 * size == taxa else possible)
-    return splits, clades
-
-
-@numba.njit(cache=True, nogil=True)
-def _fill(table: np.ndarray, splits: np.ndarray) -> np.ndarray:
+@numba.njit(inline="always")
+def _fill(table: np.ndarray, splits: np.ndarray) -> None:
     table[:] = 0
     for split in splits:
         table[_slot(table, split)] = split
-    return table
 
 
 @numba.njit(inline="always")
@@ -95,7 +138,7 @@ def _slot(table: np.ndarray, split: np.uint64) -> np.uint64:
     """Where a split stands in a hash table, or would stand."""
     last = np.uint64(len(table) - 1)
     slot = split & last
-    while table[slot] != 0 and table[slot] != split:
+    while min(table[slot], table[slot] ^ split):  # neither empty nor the split, in a test that seldom holds
         slot = (slot + np.uint64(1)) & last
     return slot
 

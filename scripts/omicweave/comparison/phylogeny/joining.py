@@ -4,7 +4,6 @@ import numba
 import numpy as np
 
 
-@numba.njit(cache=True, nogil=True)
 def neighbour_joining(distances: np.ndarray) -> np.ndarray:
     """The two children of each inner node, numbered as in a linkage matrix. `distances` is overwritten.
 
@@ -16,18 +15,7 @@ def neighbour_joining(distances: np.ndarray) -> np.ndarray:
     sums, bounds = distances.sum(axis=1), np.full(size, -np.inf)
     for left in range(size, 2, -1):
         remote = sums[:left] / (left - 2)
-        best, first, second = np.inf, 0, 1
-        likeliest = int(np.argmin(bounds[:left] - remote))
-        for step in range(left):
-            row = (likeliest + step) % left
-            if bounds[row] - remote[row] < best:
-                least, partner, values = np.inf, 0, distances[row]
-                for column in range(left):
-                    if values[column] - remote[column] < least and column != row:
-                        least, partner = values[column] - remote[column], column
-                bounds[row] = least
-                if least - remote[row] < best:
-                    best, first, second = least - remote[row], min(row, partner), max(row, partner)
+        first, second = _best_pair(distances, remote, bounds, np.argmin(bounds[:left] - remote))
         children[size - left] = nodes[first], nodes[second]
 
         # The new node takes the first's row, and the last row takes the second's.
@@ -46,3 +34,20 @@ def neighbour_joining(distances: np.ndarray) -> np.ndarray:
         sums[second], nodes[second], bounds[second] = sums[last], nodes[last], bounds[last]
     children[-1] = nodes[:2]
     return children
+
+
+@numba.njit(cache=True, nogil=True)
+def _best_pair(distances: np.ndarray, remote: np.ndarray, bounds: np.ndarray, start: int) -> tuple[int, int]:
+    """Search the rows from `start` on, and tighten the bound of each that is searched."""
+    left, best, first, second = len(remote), np.inf, 0, 1
+    for step in range(left):
+        row = (start + step) % left
+        if bounds[row] - remote[row] < best:
+            least, partner, values = np.inf, 0, distances[row]
+            for column in range(left):
+                if values[column] - remote[column] < least and column != row:
+                    least, partner = values[column] - remote[column], column
+            bounds[row] = least
+            if least - remote[row] < best:
+                best, first, second = least - remote[row], min(row, partner), max(row, partner)
+    return first, second

@@ -10,7 +10,6 @@ import numpy as np
 from omicweave.comparison.phylogeny.splits import Forest
 
 
-@numba.njit(cache=True, nogil=True)
 def interchange(parents: np.ndarray, due: np.ndarray, forest: Forest) -> tuple[np.ndarray, np.ndarray]:
     """Give each `due` branch of a binary tree its best arrangement, by changing `parents`.
 
@@ -18,45 +17,38 @@ def interchange(parents: np.ndarray, due: np.ndarray, forest: Forest) -> tuple[n
     beside a change, and which of those that were tried no gene tree resolves.
     """
     taxa = (len(parents) + 1) // 2
-    children = np.full((len(parents), 2), -1)
-    for node in range(len(parents) - 1):
-        children[parents[node], np.int64(children[parents[node], 0] >= 0)] = node
-    again, unresolved = np.zeros(len(parents), np.bool_), np.zeros(len(parents), np.bool_)
-    for node in range(len(parents)):
-        if not due[node]:
-            continue
+    children = dict(enumerate(np.argsort(parents[:-1], kind="stable").reshape(-1, 2).tolist(), start=taxa))
+    again, unresolved = np.zeros((2, len(parents)), bool)
+    most = np.diff(forest.starts).max()
+    for node in np.flatnonzero(due).tolist():
         parent = parents[node]
-        place = np.int64(children[parent, 0] == node)
-        sibling = children[parent, place]
-        quarters = np.full(taxa, 3)
-        for quarter, top in enumerate((children[node, 0], children[node, 1], sibling)):
-            waiting = [top]
-            while waiting:
-                next_ = waiting.pop()
-                if next_ < taxa:
-                    quarters[next_] = quarter
-                else:
-                    waiting.extend(children[next_])
-        votes = _votes(quarters, forest)
+        place = int(children[parent][0] == node)
+        sibling, quarters = children[parent][place], np.full(taxa, 3)
+        for quarter, top in enumerate((*children[node], sibling)):
+            below = [top]
+            for inner in below:
+                below += children.get(inner, ())
+            quarters[[leaf for leaf in below if leaf < taxa]] = quarter
+        votes = np.zeros(3)
+        _add_votes(votes, quarters, forest, np.empty((most, 4)), np.empty((most, 3)))
         unresolved[node] = not votes.any()
-        best = votes.argmax()
-        if best:
-            leaving = children[node, 2 - best]
-            children[node, 2 - best], children[parent, place] = sibling, leaving
+        if best := votes.argmax():
+            leaving = children[node][2 - best]
+            children[node][2 - best], children[parent][place] = sibling, leaving
             parents[sibling], parents[leaving] = node, parent
-            for neighbour in (parent, leaving, children[node, 0], children[node, 1]):
-                again[neighbour] = True
+            again[[parent, leaving, *children[node]]] = True
     return again, unresolved
 
 
 @numba.njit(cache=True, nogil=True)
-def _votes(quarters: np.ndarray, forest: Forest) -> np.ndarray:
+def _add_votes(
+    votes: np.ndarray, quarters: np.ndarray, forest: Forest, below: np.ndarray, pairs: np.ndarray
+) -> None:
     """Of the quartets with a taxon from each quarter, how many are ab|cd, ac|bd and ad|bc in the trees.
 
     A quartet is counted at the node where a meets its partner, with the other two in one third direction.
+    `below` and `pairs` are room for the largest tree.
     """
-    votes, most = np.zeros(3), np.diff(forest.starts).max()
-    below, pairs = np.empty((most, 4)), np.empty((most, 3))
     for tree in range(len(forest.keys)):
         nodes = slice(forest.starts[tree], forest.starts[tree + 1])
         parents, taxa = forest.parents[nodes], forest.taxa[nodes]
@@ -84,4 +76,3 @@ def _votes(quarters: np.ndarray, forest: Forest) -> np.ndarray:
                 votes[0] += far[2] * far[3] * (near[0] * near[1] + far[0] * far[1] - pairs[at, 0])
                 votes[1] += far[1] * far[3] * (near[0] * near[2] + far[0] * far[2] - pairs[at, 1])
                 votes[2] += far[1] * far[2] * (near[0] * near[3] + far[0] * far[3] - pairs[at, 2])
-    return votes

@@ -30,7 +30,7 @@ class Forest(NamedTuple):
         """The trees as far as they hold `ids`; other leaves are as good as pruned."""
         keys, taxa = np.zeros((len(trees), len(ids)), np.uint64), []
         for row, tree in zip(keys, trees, strict=True):
-            places = ids.get_indexer(tree.ids)
+            places = np.arange(len(ids)) if tree.ids is ids else ids.get_indexer(tree.ids)
             row[places[places >= 0]] = 1
             taxa += [places, np.full(len(tree.parents) - len(places), -1)]
         keys *= np.random.default_rng(0).integers(1, 2**64, len(ids), np.uint64)
@@ -53,12 +53,8 @@ class Forest(NamedTuple):
 @numba.njit(cache=True, nogil=True)
 def node_splits(parents: np.ndarray, taxa: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The split above each node among the taxa that have a key, and how many of those lie below it."""
-    sums, below = np.zeros(len(parents), np.uint64), np.zeros(len(parents), np.int64)
-    for node in range(len(parents) - 1):
-        if taxa[node] >= 0:
-            sums[node], below[node] = keys[taxa[node]], keys[taxa[node]] != 0
-        sums[parents[node]] += sums[node]
-        below[parents[node]] += below[node]
+    sums, below = np.empty(len(parents), np.uint64), np.empty(len(parents), np.int64)
+    sum_keys(parents, taxa, keys, sums, below)
     whole = sums[-1]
     for node in range(len(parents)):
         sums[node] = min(sums[node], whole - sums[node])
@@ -66,18 +62,17 @@ def node_splits(parents: np.ndarray, taxa: np.ndarray, keys: np.ndarray) -> tupl
 
 
 @numba.njit(cache=True, nogil=True)
-def inner_splits(forest: Forest, tree: int, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A tree's distinct splits with two or more keyed taxa on each side, and their smaller sides' sizes."""
-    nodes = slice(forest.starts[tree], forest.starts[tree + 1])
-    parents = forest.parents[nodes]
-    splits, below = node_splits(parents, forest.taxa[nodes], keys)
-    sizes, whole, found, at_root = np.empty_like(below), below[-1], 0, np.uint64(0)
-    for node in range(len(parents) - 1):
-        size, above = min(below[node], whole - below[node]), below[parents[node]]
-        # Pruning leaves chains of nodes with one split, and the root's two branches are one.
-        if size > 1 and above != below[node] and splits[node] != at_root:
-            if above == whole:
-                at_root = splits[node]
-            splits[found], sizes[found] = splits[node], size
-            found += 1
-    return splits[:found], sizes[:found]
+def sum_keys(
+    parents: np.ndarray, taxa: np.ndarray, keys: np.ndarray, sums: np.ndarray, below: np.ndarray
+) -> int:
+    """Give each node the sum and the number of the keys below it. Returns the lowest inner node."""
+    sums[: len(parents)], below[: len(parents)], lowest = 0, 0, len(parents) - 1
+    for node in range(np.uint64(len(parents) - 1)):  # unsigned, which spares a test of each index
+        parent, key, count = np.uint64(parents[node]), sums[node], below[node]
+        if taxa[node] >= 0:
+            key = sums[node] = keys[np.uint64(taxa[node])]
+            count = below[node] = np.int64(key != 0)
+        sums[parent] += key
+        below[parent] += count
+        lowest = min(lowest, parents[node])
+    return lowest
