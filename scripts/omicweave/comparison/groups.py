@@ -7,9 +7,10 @@ sets of views, over the geometric mean of those within them, is the correlation 
 from collections.abc import Callable
 
 import numpy as np
-from scipy import special
+import pandas as pd
+from scipy import sparse, special
 
-from omicweave.cluster.linkage import cut, linkage_of_distances, number_by_appearance
+from omicweave.cluster.linkage import cut, linkage_of_distances
 from omicweave.cluster.mixture import one_hot
 from omicweave.comparison.related import LEVEL, OTHER_STORY, related_views
 from omicweave.comparison.similarity import Similarity
@@ -97,33 +98,31 @@ class _Blocks:
     def __init__(self, similarity: Similarity, views: np.ndarray) -> None:
         values = similarity.values[np.ix_(views, views)]
         np.fill_diagonal(values, np.nan)
-        self._known, self._values = np.isfinite(values), np.nan_to_num(values, copy=False)
+        self._cells = np.hstack([np.nan_to_num(values), np.isfinite(values)])
+        """Each view's similarities, and then whether each is known."""
         self._entities = similarity.entities[np.ix_(views, views)]
         self.labels = np.full(len(values), -1)
-        self._sums, self._counts = np.zeros((2, 0, len(values)))
+        self._totals = np.zeros((0, 2 * len(values)))
 
     def part(self, labels: np.ndarray) -> None:
         """Take the means for these sets, which are numbered from 0. Only the views that moved are summed."""
-        members = one_hot(labels, labels.max() + 1)
-        before = one_hot(self.labels, len(self._sums))
-        # Each earlier set passes its sums on to the new set that has most of it.
+        members, before = one_hot(labels, labels.max() + 1), one_hot(self.labels, len(self._totals))
+        # Each earlier set passes its totals on to the new set that has most of it.
         heirs = one_hot((before @ members.T).argmax(axis=1), len(members))
-        changes = members - heirs @ before
-        moved = np.flatnonzero(changes.any(axis=0))
-        self._sums = heirs @ self._sums + changes[:, moved] @ self._values[moved]
-        self._counts = heirs @ self._counts + changes[:, moved] @ self._known[moved]
+        self._totals = heirs @ self._totals + sparse.csr_array(members - heirs @ before) @ self._cells
         self.labels, self._sizes = labels, np.bincount(labels)
-        sums = self._sums * (self._counts > 0)  # without what rounding has left
+        sums, counts = np.hsplit(self._totals, 2)
+        sums = sums * (counts > 0)  # without what rounding has left
         with np.errstate(invalid="ignore"):
-            self._means = (sums @ members.T) / (self._counts @ members.T)
+            self._means = (sums @ members.T) / (counts @ members.T)
             self._within = np.maximum(np.diag(self._means), _LEAST_WITHIN)
-            self._likeness = (sums / self._counts).T / np.sqrt(self._within)
+            self._likeness = (sums / counts).T / np.sqrt(self._within)
         self.correlations = self._means / np.sqrt(np.outer(self._within, self._within))
 
     def settle(self, labels: np.ndarray) -> np.ndarray:
         """Move each view to the set whose story it is most like, until none moves. No view stays alone."""
         for move in range(len(labels) + _MOST_MOVES):
-            self.part(labels := number_by_appearance(labels) - 1)
+            self.part(labels := pd.factorize(labels)[0])
             nearest = np.nan_to_num(self._likeness, nan=-np.inf).argmax(axis=1)
             # Views might swap for ever, so in the end only those that are alone still move.
             nearest = nearest if move < _MOST_MOVES else np.where(self._sizes[labels] > 1, labels, nearest)

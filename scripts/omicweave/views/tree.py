@@ -113,12 +113,12 @@ class Tree:
         """Whether the lengths say anything; a tree that was saved without any has 1 for each."""
         return bool((self.lengths[:-1] != 1).any())
 
-    @property
+    @cached_property
     def is_ultrametric(self) -> bool:
         """Whether all leaves are equally far from the root, as in a dendrogram."""
         return self._is_level(_LEVEL_TOLERANCE)
 
-    @property
+    @cached_property
     def is_clocklike(self) -> bool:
         """Whether they nearly are, as in a dendrogram or a time tree that was saved with few decimals."""
         return self._is_level(_CLOCK_TOLERANCE)
