@@ -14,7 +14,7 @@ from scipy import sparse
 from omicweave.io.atomic import atomic
 from omicweave.io.trees.newick import to_newick
 from omicweave.views.encoding import as_text, is_categorical
-from omicweave.views.kinds import Table, View, ids_of, kind_of
+from omicweave.views.kinds import View, ids_of, kind_of
 from omicweave.views.matrices import PairMatrix
 from omicweave.views.network import Network
 from omicweave.views.order import natural
@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from anndata import AnnData
     from mudata import MuData
 
-_MOST_ANNOTATED = 24  # each of more modalities gets the leading clusters alone
+_MOST_MODALITIES = 24  # MuData's time and size grow with the square of their number
+_MANY = "tables"  # the one modality that more tables share
 _MOST_PAIRS = 20_000_000  # values in all of ``obsp``
 
 
@@ -37,16 +38,20 @@ def as_mudata(
 ) -> "MuData":
     """Make each table a modality, and give the whole and each of them the annotations and coordinates.
 
-    The first column of the `annotations` holds the leading clusters. `features` are the values behind the
-    tables that hold principal axes. `embeddings` are by method.
+    `features` are the values behind the tables that hold principal axes. `embeddings` are by method.
     """
     from mudata import MuData
 
     keys = dict(zip(views, _keys(views), strict=True))
     tables = {
-        keys[name]: (view, features.get(name)) for name, view in views.items() if isinstance(view, Table)
+        keys[name]: (view, features.get(name))
+        for name, view in views.items()
+        if isinstance(view, pd.DataFrame)
     }
     ids = pd.Index(natural({entity for view in views.values() for entity in ids_of(view)}), dtype=object)
+    if len(tables) > _MOST_MODALITIES:
+        side_by_side = {key: view.add_prefix(f"{key}:") for key, (view, _) in tables.items()}
+        tables = {_MANY: (pd.concat(side_by_side.values(), axis=1), None)}
     # MuData knows only the entities of its modalities, and trees and networks may hold others, or all.
     if len({entity for table, _ in tables.values() for entity in table.index}) < len(ids):
         tables[_keys([*keys.values(), "embedding"])[-1]] = next(iter(embeddings.values())).reindex(ids), None
@@ -55,9 +60,8 @@ def as_mudata(
         modalities = {key: _modality(*own) for key, own in tables.items()}
         whole = MuData(modalities)
         for data in (whole, *modalities.values()):
-            in_full = data is whole or len(modalities) <= _MOST_ANNOTATED
-            data.obs = obs.iloc[:, : None if in_full else 1].reindex(data.obs_names)
-            for method, points in embeddings.items() if in_full else ():
+            data.obs = obs.reindex(data.obs_names)
+            for method, points in embeddings.items():
                 data.obsm[f"X_{method}"] = points.reindex(data.obs_names).to_numpy(dtype=float)
     whole.uns["views"] = _add_other_views(whole, views, keys)
     return whole
@@ -110,13 +114,14 @@ def _categories(column: pd.Series) -> pd.Series:
     return texts.astype(pd.CategoricalDtype(pd.Index(levels, dtype=object), is_ordered))
 
 
-def _modality(table: Table, features: SparseTable | None) -> "AnnData":
+def _modality(table: pd.DataFrame, features: SparseTable | None) -> "AnnData":
     from anndata import AnnData
 
-    shown, axes = table, {}
+    shown: pd.DataFrame | SparseTable = table
+    axes = {}
     if features is not None:
         shown = features if features.index.equals(table.index) else features.subset(table.index)
-        axes = {"X_pca": np.asarray(table.values)}
+        axes = {"X_pca": table.to_numpy()}
     values: Any
     if isinstance(shown, SparseTable):  # as a matrix, which more of scanpy takes than an array
         values, names = sparse.csr_matrix(shown.values), shown.columns
@@ -140,7 +145,7 @@ def _add_other_views(whole: "MuData", views: Mapping[str, View], keys: Mapping[s
     places, trees, room, size = [], {}, _MOST_PAIRS, whole.n_obs
     for name, view in views.items():
         key, rows = keys[name], whole.obs_names.get_indexer(ids_of(view))
-        place = "mod" if isinstance(view, Table) else "left out for its size"
+        place = "mod" if isinstance(view, pd.DataFrame) else "left out for its size"
         if isinstance(view, Tree):
             trees[key], place = to_newick(view), "uns['trees']"
         elif isinstance(view, Network) and (room := room - view.values.nnz - size) >= 0:
