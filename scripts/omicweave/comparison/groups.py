@@ -24,7 +24,7 @@ _LEAST_CONTRAST = 1.2
 # In entities, or splits: lineage sorting alone puts gene trees into classes that differ by one.
 _LEAST_DIFFERENCE = 1.5
 _MOST_CANDIDATES = 50
-_MOST_MOVES = 10
+_MOST_MOVES, _FEW_SETS = 10, 10
 _LEAST_WITHIN = 1e-3
 
 Rejudge = Callable[[np.ndarray, np.ndarray], Similarity | None]
@@ -72,7 +72,8 @@ def tested_groups(
         return common.are_apart(0, 1, len(views), islands)
 
     while True:
-        labels = blocks.settle(labels)
+        # Views swap for ever between many slices of one story, and the next merge does not hang on that.
+        labels = blocks.settle(labels, 1 if labels.max() > _FEW_SETS else _MOST_MOVES)
         pairs = np.transpose(np.triu_indices(labels.max() + 1, 1))
         pairs = pairs[np.argsort(-blocks.correlations[tuple(pairs.T)], kind="stable")]
         if (doubtful := next((pair for pair in pairs if not are_apart(*pair)), None)) is None:
@@ -119,13 +120,13 @@ class _Blocks:
             self._likeness = (sums / counts).T / np.sqrt(self._within)
         self.correlations = self._means / np.sqrt(np.outer(self._within, self._within))
 
-    def settle(self, labels: np.ndarray) -> np.ndarray:
+    def settle(self, labels: np.ndarray, moves: int) -> np.ndarray:
         """Move each view to the set whose story it is most like, until none moves. No view stays alone."""
-        for move in range(len(labels) + _MOST_MOVES):
+        for move in range(len(labels) + moves):
             self.part(labels := pd.factorize(labels)[0])
             nearest = np.nan_to_num(self._likeness, nan=-np.inf).argmax(axis=1)
             # Views might swap for ever, so in the end only those that are alone still move.
-            nearest = nearest if move < _MOST_MOVES else np.where(self._sizes[labels] > 1, labels, nearest)
+            nearest = nearest if move < moves else np.where(self._sizes[labels] > 1, labels, nearest)
             if (nearest == labels).all():
                 break
             labels = nearest

@@ -7,6 +7,7 @@ from scipy.sparse.csgraph import connected_components
 
 from omicweave.comparison.phylogeny.splits import Forest
 from omicweave.geometry.from_view import geometry_of
+from omicweave.fusion.threads import spreading
 from omicweave.views.assays import keeps_spreads
 from omicweave.views.encoding import Encoding, numbers_of
 from omicweave.views.kinds import View, ids_of, subset
@@ -18,7 +19,7 @@ _UNCORRELATED = 1e-3
 _MOST_PRINCIPAL_AXES = 500
 _DENSE_FROM = 0.05
 _DIFFUSION_TIME, _DIFFUSION_TERMS = 6.0, 14
-_STRAY_EDGES = 2.0
+_STRAY_EDGES, _SOURCES_AT_ONCE = 2.0, 64
 # In median distances from the centre; and in units of the least of the n / 2 largest products.
 _WILD_RADIUS, _WILD_PAIR = 4.0, 2.0
 _ROWS_FOR_MEDIAN = 200
@@ -83,12 +84,20 @@ def _diffused(strengths: sparse.csr_array, nodes: np.ndarray) -> np.ndarray:
         "f4"
     )
     step = step.toarray() if step.nnz > _DENSE_FROM * step.shape[0] ** 2 else step
-    heat = np.zeros((step.shape[0], len(nodes)), np.float32)
-    for term in range(_DIFFUSION_TERMS, 0, -1):  # the exponential's series, by Horner's rule
-        heat[nodes, np.arange(len(nodes))] += 1
-        heat = step @ heat
-        heat /= term
+
+    def from_sources(sources: np.ndarray) -> np.ndarray:
+        heat = np.zeros((step.shape[0], len(sources)), np.float32)
+        for term in range(_DIFFUSION_TERMS, 0, -1):  # the exponential's series, by Horner's rule
+            heat[sources, np.arange(len(sources))] += 1
+            heat = step @ heat
+            heat /= term
+        return heat[nodes]
+
+    # A few sources at a time stay in the processor's cache.
+    blocks = np.array_split(nodes, -(-len(nodes) // _SOURCES_AT_ONCE)) if sparse.issparse(step) else [nodes]
+    with spreading() as spread:
+        heat = np.hstack(spread(from_sources, blocks))
     # Heat stays in a component, so a stray edge would otherwise weigh as much as a whole module.
     components = connected_components(strengths, connection="weak")[1]
     edges = np.bincount(components, np.diff(strengths.indptr) / 2)[components[nodes]]
-    return heat[nodes] * (edges / (edges + _STRAY_EDGES))
+    return heat * (edges / (edges + _STRAY_EDGES))

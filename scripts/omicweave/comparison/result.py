@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from omicweave import limits
+from omicweave.cluster.ensemble import draw
 from omicweave.cluster.linkage import linkage_of_distances
 from omicweave.comparison import chance
 from omicweave.comparison.consensus import Consensus, TreeConsensus, mean_dendrogram, mean_matrix
@@ -24,7 +25,7 @@ from omicweave.comparison.view_tree import cut_views, tree_around
 from omicweave.errors import InputError, some
 from omicweave.geometry.base import Geometry, require_spread
 from omicweave.geometry.completed import completed
-from omicweave.geometry.eigen import double_centre, positive_eigenpairs
+from omicweave.geometry.eigen import double_centre, leading_eigenpairs, positive_eigenpairs
 from omicweave.geometry.points import on_axes
 from omicweave.views.align import OriginalOrder, all_entities
 from omicweave.views.kinds import View
@@ -141,7 +142,12 @@ class Comparison(ABC):
     @property
     def pairs(self) -> pd.DataFrame:
         """Each pair of views: its similarity, what permutations give, and its distance or shared edges."""
-        found, upper = self._similarity, np.triu_indices(len(self.views), 1)
+        return self.some_pairs(len(self.views) ** 2)
+
+    def some_pairs(self, most: int) -> pd.DataFrame:
+        """The same for a fixed draw of at most so many pairs."""
+        found, ends = self._similarity, np.array(np.triu_indices(len(self.views), 1))
+        upper = tuple(ends[:, draw(ends.shape[1], most, np.random.default_rng(0))])
         columns = {
             "entities": found.entities,
             "similarity": found.values,
@@ -177,7 +183,11 @@ class Comparison(ABC):
     def view_map(self) -> pd.DataFrame:
         """Views x axes: their principal coordinates. ``attrs["percent"]`` has each axis's share."""
         products = double_centre(-(dissimilarities(self._similarity) ** 2) / 2)
-        total, (values, vectors) = np.trace(products), positive_eigenpairs(products, _MAP_AXES)
+        total, size = np.trace(products), len(products)
+        if size <= limits.EXACT_UP_TO:
+            values, vectors = positive_eigenpairs(products, _MAP_AXES)
+        else:
+            values, vectors = leading_eigenpairs(products.__matmul__, size, _MAP_AXES)
         points = on_axes(vectors * np.sqrt(values), self._names)
         points.attrs["percent"] = (100 * values / (total or 1)).tolist()
         return points

@@ -1,5 +1,6 @@
 """The comparison stage: one route's groups of views, consensus trees and networks, as files."""
 
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ from omicweave.views.tree import Tree
 # Bounds that keep the tables readable; the Python API gives every axis and cut.
 _INDIVIDUAL_AXES = 10
 _PARTIAL_AXES = 5
-_MOST_CUTS = 200
+_MOST_CUTS, _MOST_PAIRS = 200, 500_000
 _MOST_SCORED_VIEWS = 20
 # Views x subsamples: a study of many views gets fewer subsamples, but never under five.
 _STABILITY_BUDGET = 4000
@@ -79,7 +80,9 @@ def _view_groups(comparison: Comparison, settings: Mapping[str, Any]) -> pd.Data
 
 def _write_relations(comparison: Comparison, out: Path) -> None:
     write(comparison.view_tree, out / "view_tree.nwk")
-    write_table(comparison.pairs, out / "pairs.tsv")
+    write_table(pairs := comparison.some_pairs(_MOST_PAIRS), out / "pairs.tsv")
+    if len(pairs) < math.comb(len(comparison.views), 2):
+        comparison.notes.append(f"pairs.tsv holds a draw of {len(pairs):,} pairs, and similarity.tsv all.")
     write_table(comparison.outliers, out / "outliers.tsv")
     if comparison.is_published:
         return
