@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import connected_components
 
 from omicweave.comparison.phylogeny.splits import Forest
 from omicweave.geometry.from_view import geometry_of
-from omicweave.fusion.threads import spreading
+from omicweave.threads import spreading
 from omicweave.views.assays import keeps_spreads
 from omicweave.views.encoding import Encoding, numbers_of
 from omicweave.views.kinds import View, ids_of, subset

@@ -54,6 +54,8 @@ class Method:
     """Takes aligned views, and by name `clusters` (rising numbers, or None), `seed` and every option.
 
     It returns a `Fusion`."""
+    solve: Callable[..., pd.DataFrame] | None = None
+    """Like `run`, but returns only the ``solutions``, if that is quicker. Subsamples need no more."""
     most_clusters: int | None = None
     most_subsamples: int | None = None
     """For the stability of a study's clusters, if the method is slow."""

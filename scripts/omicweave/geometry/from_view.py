@@ -18,6 +18,9 @@ from omicweave.views.matrices import Kernel
 from omicweave.views.network import Network
 from omicweave.views.tree import Tree
 
+# Of the first eigenvalue. The last of the leading axes are noise, which it would take long to put in order.
+_LOOSE = 1e-3
+
 
 def geometry_of(view: View, scale: bool = False) -> Geometry:
     """The geometry of a view; `scale` gives a table's columns unit variance, unless it `keeps_spreads`."""
@@ -41,6 +44,10 @@ def geometry_of(view: View, scale: bool = False) -> Geometry:
             size, lambda: np.sqrt(squared_distances_of_gram(values)), inner_products=values.copy
         )
     return PositivePart(size, view.values.copy)
+
+
+def _in_single_precision(matrix: np.ndarray, unit: float, vectors: np.ndarray) -> np.ndarray:
+    return np.multiply(matrix @ vectors.astype(np.float32), unit, dtype=np.float64)
 
 
 class PositivePart(Geometry):
@@ -79,7 +86,9 @@ class PositivePart(Geometry):
     def _axes(self) -> tuple[np.ndarray, Points, float]:
         """The positive eigenvalues, the coordinates on their axes, and the negative share."""
         if self.is_truncated:
-            values, vectors = leading_eigenpairs(self._centred_product(), self.size, limits.LEADING_AXES)
+            values, vectors = leading_eigenpairs(
+                self._centred_product(), self.size, limits.LEADING_AXES, _LOOSE
+            )
             share = float("nan")
         else:
             matrix = double_centre(self._inner_products())
@@ -90,7 +99,12 @@ class PositivePart(Geometry):
         return values, Points(vectors), share
 
     def _centred_product(self) -> Product:
-        times = self._times or self._inner_products().__matmul__
+        if (times := self._times) is None:
+            matrix = double_centre(self._inner_products())
+            unit = np.abs(matrix.diagonal()).max() or 1.0
+            times = partial(
+                _in_single_precision, np.divide(matrix, unit, out=np.empty(matrix.shape, "f4")), unit
+            )
 
         def centred(vectors: np.ndarray) -> np.ndarray:
             product = times(vectors - vectors.mean(axis=0))

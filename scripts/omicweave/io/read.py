@@ -21,7 +21,7 @@ from omicweave.io.tables.columns import NO_FEATURE, to_table
 from omicweave.io.tables.grid import Grid
 from omicweave.ledger import Ledger
 from omicweave.limits import within_memory
-from omicweave.views.ids import loose
+from omicweave.views.feature_names import match_features
 from omicweave.views.kinds import View, ids_of
 from omicweave.views.sparse_table import SparseTable
 
@@ -88,11 +88,11 @@ def read_views(
     entry = InputFile(Path(path), name, Options.of({"kind": kind, **options}), ledger or Ledger())
     opened = open_files(entry)
     grids = {view: item for view, item in opened.items() if isinstance(item, Grid) and not item.side}
-    known_ids, features = list(known_ids), set(map(loose, known_features))
+    known_ids, features = list(known_ids), list(known_features)
     sides = {**(orient(grids, known_ids) if known_ids else {}), **(sides or {})}
     for view, grid in grids.items():
         if features:
-            rows, columns = (len(features & set(map(loose, names))) for names in (grid.rows, grid.columns))
+            rows, columns = (len(match_features(features, names)) for names in (grid.rows, grid.columns))
             sides[view] = "columns" if rows > columns else "rows"
         entry.ledger.chose(view, "entities", sides.get(view, "rows"), "file")
         if sides.get(view) == "columns":

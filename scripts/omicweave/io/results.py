@@ -32,6 +32,7 @@ NAME_COLUMNS = (
     "reference",
     "unit",
     "gene_set",
+    "leading_edge",
 )
 
 # Last digits vary with the number of threads, so tables stop short of them.

@@ -13,7 +13,7 @@ STAGES = {
     "Building trees and networks": ("build_tree", "graphical_lasso"),
     "Matching by ID": ("align_views",),
     "Comparing the views": ("compare_views", "collect_groups"),
-    "Clustering": ("fuse_views", "cluster_subsamples"),
+    "Clustering": ("fuse_views", "fuse_whole", "cluster_subsamples"),
     "Describing the clusters": ("evaluate_clusters", "describe_clusters", "enrich_pathways"),
     "Testing survival and clinical data": ("analyse_survival", "tabulate_clinical"),
     "Assigning other samples": ("predict_clusters", "validate_cohort"),

@@ -10,7 +10,7 @@ import pandas as pd
 
 from omicweave.comparison.phylogeny.splits import Forest, node_splits, sum_keys
 from omicweave.errors import InputError
-from omicweave.fusion.threads import spreading
+from omicweave.threads import spreading
 from omicweave.views.tree import Tree
 from omicweave.views.tree_walks import add_fork_values
 
