@@ -86,8 +86,9 @@ class PositivePart(Geometry):
     def _axes(self) -> tuple[np.ndarray, Points, float]:
         """The positive eigenvalues, the coordinates on their axes, and the negative share."""
         if self.is_truncated:
+            loosely = () if self._times else (_LOOSE,)
             values, vectors = leading_eigenpairs(
-                self._centred_product(), self.size, limits.LEADING_AXES, _LOOSE
+                self._centred_product(), self.size, limits.LEADING_AXES, *loosely
             )
             share = float("nan")
         else:
