@@ -101,11 +101,12 @@ def _reaches(weights: np.ndarray, places: np.ndarray) -> np.ndarray:
 def _log_tail(drawn: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """The log of the share of the sorted `drawn` that reach each score.
 
-    Among the highest it decays exponentially. A score is bounded and falls off faster, so this errs high.
+    Among the highest it decays exponentially in the score's square, as for a Brownian bridge. A score is
+    bounded and falls off faster, so this errs high.
     """
     start = drawn[-_TAIL - 1]
     reached = len(drawn) - np.searchsorted(drawn, scores - 1e-6)
-    decay = max((drawn[-_TAIL:] - start).mean(), 1e-6)
-    fitted = np.log(_TAIL + 1) - (scores - start).clip(0) / decay
+    decay = max((drawn[-_TAIL:] ** 2 - start**2).mean(), 1e-9)
+    fitted = np.log(_TAIL + 1) - (scores**2 - start**2).clip(0) / decay
     counted = np.log(np.where(scores > start, reached, reached + 1).clip(1e-300))
     return np.maximum(counted, fitted) - np.log(len(drawn) + 1)

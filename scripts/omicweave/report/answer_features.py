@@ -175,7 +175,7 @@ def methods_sentences(results: Results) -> Iterator[str]:
         yield (
             f"Gene sets from {files} with {MIN_SIZE} to {MAX_SIZE} measured genes were scored on the ranking "
             "by moderated t (GSEA; Subramanian et al. 2005). A set's p-value was the larger of two: that of "
-            f"its score among {DRAWS:,} random sets of the view's genes, with an exponential tail, and that "
+            f"its score among {DRAWS:,} random sets of the view's genes, with an extrapolated tail, and that "
             f"of a t test of its mean z-score over the {results.entities}, which allows for correlation "
             "between genes."
         )
