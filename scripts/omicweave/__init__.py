@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from omicweave.environment import adapt_to_machine
 
 if TYPE_CHECKING:
+    from omicweave import pl as pl
     from omicweave.comparison.api import compare as compare
     from omicweave.comparison.consensus import Consensus as Consensus
     from omicweave.comparison.kernels import KernelComparison as KernelComparison
@@ -36,6 +37,8 @@ if TYPE_CHECKING:
     from omicweave.io.write import write as write
     from omicweave.preprocess.api import prepare as prepare
     from omicweave.preprocess.api import remove_batches as remove_batches
+    from omicweave.sources.simulated_cohort import simulate_cohort as simulate_cohort
+    from omicweave.stages.export import to_mudata as to_mudata
     from omicweave.views.matrices import Distances as Distances
     from omicweave.views.matrices import Kernel as Kernel
     from omicweave.views.network import Network as Network
@@ -68,6 +71,8 @@ _NAMES = {
     "io.read": ["read", "read_views"],
     "io.write": ["write"],
     "preprocess.api": ["prepare", "remove_batches"],
+    "sources.simulated_cohort": ["simulate_cohort"],
+    "stages.export": ["to_mudata"],
     "views.matrices": ["Distances", "Kernel"],
     "views.network": ["Network"],
     "views.tree": ["Tree"],
@@ -79,10 +84,12 @@ adapt_to_machine()
 
 
 def __getattr__(name: str) -> Any:
+    if name == "pl":
+        return import_module("omicweave.pl")
     if name not in _HOMES:
         raise AttributeError(f"module 'omicweave' has no attribute {name!r}")
     return getattr(import_module(f"omicweave.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return list(__all__)
+    return [*__all__, "pl"]
