@@ -62,12 +62,13 @@ class RandomSets:
         # Where the statistics are so lopsided that no random set has this sign, the nearest stands in.
         typical = reaches.sum(axis=2, where=leads) / leads.sum(axis=2).clip(1)
         typical = np.where(leads.any(axis=2), typical, reaches.max(axis=2))
+        reaches, scores = _stretched(reaches, len(weights)), _stretched(es, len(weights))
         sides, means = (es < 0).astype(int), reaches.mean(axis=2)
 
         def of_each_set(by_rung: np.ndarray) -> np.ndarray:
             return np.exp((self._shares * np.log(by_rung)[:, sides]).sum(axis=0))
 
-        relative, logs = np.abs(es) / of_each_set(means), np.zeros(len(es))
+        relative, logs = scores / of_each_set(means), np.zeros(len(es))
         for rung, side in np.ndindex(means.shape):
             own = (sides == side) & (self._shares[rung] > 0)
             tail = _log_tail(np.sort(reaches[rung, side]), relative[own] * means[rung, side])
@@ -98,15 +99,16 @@ def _reaches(weights: np.ndarray, places: np.ndarray) -> np.ndarray:
     return np.array([walk.max(axis=0), (steps - walk).max(axis=0)], dtype=float).clip(1e-6)
 
 
-def _log_tail(drawn: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """The log of the share of the sorted `drawn` that reach each score.
+def _stretched(es: np.ndarray, genes: int) -> np.ndarray:
+    """Scores on a scale where their tail is nearly exponential: Gaussian while small, a power near 1."""
+    return -np.log1p(-np.square(es) * (1 - 1 / genes))
 
-    Among the highest it decays exponentially in the score's square, as for a Brownian bridge. A score is
-    bounded and falls off faster, so this errs high.
-    """
+
+def _log_tail(drawn: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """The log of the share of the sorted `drawn` that reach each score; among the highest, extrapolated."""
     start = drawn[-_TAIL - 1]
-    reached = len(drawn) - np.searchsorted(drawn, scores - 1e-6)
-    decay = max((drawn[-_TAIL:] ** 2 - start**2).mean(), 1e-9)
-    fitted = np.log(_TAIL + 1) - (scores**2 - start**2).clip(0) / decay
+    reached = len(drawn) - np.searchsorted(drawn, scores * (1 - 1e-5))
+    decay = max((drawn[-_TAIL:] - start).mean(), 1e-9)
+    fitted = np.log(_TAIL + 1) - (scores - start).clip(0) / decay
     counted = np.log(np.where(scores > start, reached, reached + 1).clip(1e-300))
     return np.maximum(counted, fitted) - np.log(len(drawn) + 1)
