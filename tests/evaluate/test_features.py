@@ -68,6 +68,8 @@ def test_mutations_count_only_the_calls_that_were_made():
     assert first[["mutated", "samples", "mutated_rest", "samples_rest"]].tolist() == [8, 8, 1, 11]
     expected = stats.fisher_exact([[8, 0], [1, 10]])
     assert (first["odds_ratio"], first["p_value"]) == pytest.approx(tuple(expected))
+    sparse = SparseTable.of(calls.fillna(0).to_numpy(), calls.index, calls.columns)
+    assert ow.mutation_tests({"calls": sparse}, CLUSTERS)["mutated"].tolist() == [8, 0, 1]
     among_all = ow.feature_statistics(views, CLUSTERS).set_index(["view", "cluster", "feature"])["p_value"]
     assert among_all["calls", 1, "TP53"] == pytest.approx(expected.pvalue)
 

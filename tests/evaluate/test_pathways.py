@@ -65,7 +65,9 @@ def test_only_views_of_genes_are_tested_and_none_is_an_error():
 def correlated():
     random = np.random.default_rng(0)
     values = pd.DataFrame(random.normal(size=(90, 40)).repeat(10, axis=1) + random.normal(size=(90, 400)))
-    return values.add_prefix("g"), (values[0] + values[10] > 0) * 1 + (values[20] > 1)
+    clusters = pd.Series(np.arange(90) % 3)
+    values += 2 * (clusters.to_numpy()[:, None] == np.arange(400) // 30)
+    return values.add_prefix("g"), clusters
 
 
 @pytest.mark.parametrize("data", ["simulated", "brca348"])
@@ -81,7 +83,7 @@ def test_chance_is_significant_no_more_often_than_it_should_be(data, request):
     found = ow.enrich({"mrna": values}, clusters, sets)
     assert 0.035 < (found["gene_p_value"] < 0.05).mean() < 0.06
     assert (found["p_value"] < 0.002).mean() < 0.003
-    assert not (found["fdr"] < 0.05).any()
+    assert (found["fdr"] < 0.05).sum() <= 1  # each cluster has a chance of 5% of one
 
     # Co-regulated genes in clusters that mean nothing, where random gene sets are the wrong yardstick.
     modules = {

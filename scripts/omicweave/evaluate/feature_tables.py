@@ -40,6 +40,8 @@ def measured_tables(views: Mapping[str, View], *, categories: bool = True) -> di
 def _transformed(name: str, table: Table) -> Table:
     if isinstance(table, pd.DataFrame):
         return normalised(name, table)
+    if is_binary(table):
+        return table
     return Recipe.fit(table, name=name, ledger=Ledger())[0].features_of(table, Ledger())  # genes, not axes
 
 

@@ -30,7 +30,8 @@ def findings(results: Results) -> Iterator[Finding]:
         sentences = [f"Cluster {cluster} has {text}." for cluster, text in portraits.items()]
         if len(rest := portraits.index[_MOST_DESCRIBED:]) > 1:
             sentences[_MOST_DESCRIBED:] = [f"A table below does the same for {named_clusters(rest)}."]
-        yield Finding(_PORTRAITS, [*sentences, *_burden(results), _DESCRIBES])
+        caveat = f"High and low are relative to the other clusters. {_DESCRIBES}"
+        yield Finding(_PORTRAITS, [*sentences, *_burden(results), caveat])
     if len(sets := results.of_lead(PATHWAYS)) and not (sets["fdr"] < LEVEL).any():
         number = count(sets["gene_set"].nunique(), "set")
         tested = f"Of {number} tested, none has a false discovery rate below {LEVEL}."

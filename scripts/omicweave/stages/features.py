@@ -16,6 +16,7 @@ from omicweave.evaluate.markers import marker_values, rank_markers
 from omicweave.evaluate.mutations import mutation_tests
 from omicweave.evaluate.pathways import enrich, match_gene_sets
 from omicweave.io.archive import load_views
+from omicweave.io.files import matching
 from omicweave.io.gene_sets import read_gene_sets
 from omicweave.io.results import read_table
 from omicweave.preprocess.axes import load_features
@@ -62,9 +63,11 @@ def enrich_pathways(
 def check_gene_sets(settings: Mapping[str, Any], prepared: Path) -> None:
     """Refuse, before any fusion, the files that `enrich_pathways` would."""
     given = settings["gene_sets"]
-    sets = read_gene_sets(patterns := [given] if isinstance(given, str) else given)
-    with located(f"gene_sets {some(patterns)}"):
-        match_gene_sets(_load(prepared), sets)
+    patterns = [given] if isinstance(given, str) else given
+    if all(map(matching, patterns)):  # another rule may have yet to write one
+        sets = read_gene_sets(patterns)
+        with located(f"gene_sets {some(patterns)}"):
+            match_gene_sets(_load(prepared), sets)
 
 
 def _load(prepared: Path) -> dict[str, View]:
