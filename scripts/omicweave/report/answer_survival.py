@@ -27,6 +27,7 @@ LEVEL = 0.05
 _FEWEST_AT_RISK = 10  # with fewer, each patient moves a curve by over a tenth of its height
 _UNEQUAL_FOLLOW_UP = 2  # the longest median over the shortest
 _EVENTS_PER_TERM = 5  # below this, intervals and p-values go wrong (Vittinghoff and McCulloch, 2007)
+_FEW_LOST = 0.05  # so small a share of the samples cannot explain why a difference is gone
 _MOST_MEDIANS = 4
 
 
@@ -36,7 +37,8 @@ def finding(outcome: Outcome, *, leads: bool) -> Finding:
     counts = f"{count(test['events'], 'event')} among {count(test['samples'], results.entity)}"
     if pd.isna(test["p_value"]):
         return Finding(f"{capitalised(outcome.name)} could not be tested", [f"The data hold {counts}."], True)
-    differ, doubts = test["p_value"] < LEVEL, []
+    differ = test["p_value"] < LEVEL
+    doubts: list[str] = []
     headline = (
         f"The clusters differ in {outcome.name}" if differ else f"No difference in {outcome.name} is found"
     )
@@ -52,7 +54,7 @@ def finding(outcome: Outcome, *, leads: bool) -> Finding:
         sentences += _adjustment(outcome, adjusted)
     fitted = [own for own in (alone, adjusted) if own is not None and pd.notna(own["p_value"])]
     if drifting := [own for own in fitted if own["proportional_p_value"] < LEVEL]:
-        headline += "; the hazard ratios change over time"
+        headline += f"{';' if differ else ', but'} the hazard ratios change over time"
         doubts.append(
             f"The clusters' hazards are not proportional ({stated_p(drifting[0], 'proportional_p_value')}"
             f"{' after adjustment' * (drifting[0] is adjusted)}): each ratio is an average over the "
@@ -91,7 +93,8 @@ def _verdict_after(model: pd.Series, differ: bool, covariates: str) -> tuple[str
         return f", also after adjustment for {covariates}{among}", is_minority
     if model["degrees_of_freedom"] == 0:
         return f", but cannot be told apart from {covariates}", True
-    if pd.isna(model["p_value"]) or (model["left_out"] and model["unadjusted_p_value"] >= LEVEL):
+    lost_with_them = model["left_out"] > _FEW_LOST * model["samples"] and model["unadjusted_p_value"] >= LEVEL
+    if pd.isna(model["p_value"]) or lost_with_them:
         return f", but too few data are left to adjust for {covariates}", True
     return f", but not after adjustment for {covariates}", True
 
