@@ -72,7 +72,7 @@ def enrich(
     """
     sets = gene_sets if isinstance(gene_sets, Mapping) else read_gene_sets(gene_sets)
     matched = match_gene_sets(views, sets, min_size, max_size)
-    parts = []
+    parts: list[pd.DataFrame] = []
     for own in grouped({name: table for name, (table, *_) in matched.items()}, clusters):
         parts += _enriched(own, *matched[own.view][1:], seed)
     table = stacked(parts, COLUMNS)

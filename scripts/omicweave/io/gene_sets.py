@@ -24,7 +24,7 @@ def read_gene_sets(paths: str | Path | Iterable[str | Path]) -> dict[str, list[s
     >>> ow.read_gene_sets("sets.gmt")
     {'hypoxia': ['CA9', 'VEGFA']}
     """
-    versions = defaultdict(list)
+    versions: dict[str, list[list[str]]] = defaultdict(list)
     for pattern in [paths] if isinstance(paths, str | Path) else paths:
         for file in expand(pattern):
             if not (found := list(_sets_in(file))):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from omicweave.plot.style import BODY, DIVERGING, INK, MUTED, RAMPS, SMALL
 from omicweave.plot.text import shorten, shorten_all, widest, width, write
 from omicweave.views.assays import Colours
 
-Track = Key | pd.Series
+Track: TypeAlias = Key | pd.Series
 """Classes, or numbers by item."""
 
 _HEAD = 16.0  # points above each block, for its title and scale

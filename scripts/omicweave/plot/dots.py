@@ -26,8 +26,8 @@ def dot_plot(ax: Axes, scores: pd.DataFrame, rates: pd.DataFrame, label: str, le
     write(ax, left, bottom + 3, "FDR", transform=page, color=MUTED)
     x = left + width("FDR") + 10
     for rate, text in ((0.5, "0.5"), (0.01, "0.01"), (_SMALLEST_FDR, f"≤ {_SMALLEST_FDR:g}")):
-        style = {"facecolors": FAINT, "edgecolors": INK if rate < level else "none", "linewidths": 0.5}
-        ax.scatter(x, bottom + 5.5, _areas(np.array(rate)), transform=page, clip_on=False, **style)
+        dot = ax.scatter(x, bottom + 5.5, _areas(np.array(rate)), FAINT, transform=page, clip_on=False)
+        dot.set(edgecolor=INK if rate < level else "none", linewidth=0.5)
         write(ax, x + 7, bottom + 3.3, text, SMALL, transform=page)
         x += width(text, SMALL) + 20
     reserve(ax, bottom=13)
@@ -43,7 +43,7 @@ def dot_plot(ax: Axes, scores: pd.DataFrame, rates: pd.DataFrame, label: str, le
         rows,
         _areas(shown),
         DIVERGING(Normalize(-reach, reach)(scores.to_numpy()[rows, columns])),
-        edgecolors=np.where(shown < level, INK, "none"),
+        edgecolors=np.where(shown < level, INK, "none").tolist(),
         linewidths=0.5,
     )
     ax.set(xlim=(-0.5, scores.shape[1] - 0.5), ylim=(len(scores) - 0.5, -0.5))

@@ -79,7 +79,7 @@ def _clinical_tracks(results: Results) -> Iterator[Track]:
     """The clinical variables that differ most between the clusters."""
     if not len(tests := results.of_lead("evaluation/clinical.tsv")):
         return
-    clinical = load_views(results.path("prepared/clinical.npz"))["clinical"]
+    clinical = pd.DataFrame(load_views(results.path("prepared/clinical.npz"))["clinical"])
     tests = tests[(tests["adjusted_p_value"] < LEVEL) & ~tests["variable"].isin(results.labels.columns[:2])]
     for place, name in enumerate(tests.nlargest(_MOST_CLINICAL_TRACKS, "effect")["variable"], start=1):
         if pd.api.types.is_numeric_dtype(column := clinical[name]):
