@@ -30,7 +30,8 @@ def findings(results: Results) -> Iterator[Finding]:
         sentences = [f"Cluster {cluster} has {text}." for cluster, text in portraits.items()]
         if len(rest := portraits.index[_MOST_DESCRIBED:]) > 1:
             sentences[_MOST_DESCRIBED:] = [f"A table below does the same for {named_clusters(rest)}."]
-        yield Finding(_PORTRAITS, [*sentences, *_burden(results), _DESCRIBES])
+        caveat = f"High and low are relative to the other clusters. {_DESCRIBES}"
+        yield Finding(_PORTRAITS, [*sentences, *_burden(results), caveat])
     if len(sets := results.of_lead(PATHWAYS)) and not (sets["fdr"] < LEVEL).any():
         number = count(sets["gene_set"].nunique(), "set")
         tested = f"Of {number} tested, none has a false discovery rate below {LEVEL}."
@@ -175,7 +176,7 @@ def methods_sentences(results: Results) -> Iterator[str]:
         yield (
             f"Gene sets from {files} with {MIN_SIZE} to {MAX_SIZE} measured genes were scored on the ranking "
             "by moderated t (GSEA; Subramanian et al. 2005). A set's p-value was the larger of two: that of "
-            f"its score among {DRAWS:,} random sets of the view's genes, with an exponential tail, and that "
+            f"its score among {DRAWS:,} random sets of the view's genes, with an extrapolated tail, and that "
             f"of a t test of its mean z-score over the {results.entities}, which allows for correlation "
             "between genes."
         )

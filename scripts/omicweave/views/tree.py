@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from omicweave.errors import InputError
 from omicweave.views.order import as_ids, positions
@@ -58,7 +59,9 @@ class Tree:
             raise InputError("The tree has a negative or missing branch length. Set such branches to zero.")
         above = self.parents[:-1]
         inner = np.arange(len(self.ids), len(self.parents))
-        if (above <= np.arange(len(above))).any() or not np.array_equal(np.unique(above), inner):
+        if (above <= np.arange(len(above))).any() or not np.array_equal(
+            np.bincount(above).nonzero()[0], inner
+        ):
             raise InputError(
                 "The tree's nodes are out of order: list leaves first, and each node before its parent."
             )
@@ -110,12 +113,12 @@ class Tree:
         """Whether the lengths say anything; a tree that was saved without any has 1 for each."""
         return bool((self.lengths[:-1] != 1).any())
 
-    @property
+    @cached_property
     def is_ultrametric(self) -> bool:
         """Whether all leaves are equally far from the root, as in a dendrogram."""
         return self._is_level(_LEVEL_TOLERANCE)
 
-    @property
+    @cached_property
     def is_clocklike(self) -> bool:
         """Whether they nearly are, as in a dendrogram or a time tree that was saved with few decimals."""
         return self._is_level(_CLOCK_TOLERANCE)
@@ -172,7 +175,10 @@ class Tree:
 
     def subset(self, ids: Iterable[str]) -> "Tree":
         """The tree of these leaves, in this order, at unchanged distances."""
-        leaves = positions(self.ids, ids := as_ids(ids, "The tree"))
+        return self.of_leaves(positions(self.ids, ids := as_ids(ids, "The tree")), ids)
+
+    def of_leaves(self, leaves: np.ndarray, ids: pd.Index) -> "Tree":
+        """The same, for a caller who knows the leaves' positions as well as their `ids`."""
         if len(leaves) == len(self.ids):
             return self._of_nodes(
                 np.append(leaves, np.arange(len(leaves), len(self.parents))), self.parents, ids
