@@ -71,7 +71,7 @@ def test_the_run_says_what_it_made_and_what_paper_would_add(default_run, from_wh
     assert "`paper` would add" in said
     for number in range(2, 9):
         made = {path.suffix for path in folder.glob(f"results/sim_*/figures/figure_{number:02}*")}
-        assert made == {".pdf", ".png"}
+        assert made == {".pdf", ".png", ".svg"}
     assert "Nothing to be done" in run(from_wheel, folder, "run")
 
 
