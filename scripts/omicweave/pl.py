@@ -167,7 +167,7 @@ class _InMemory(Results):
         self.settings = {"noun": "sample"}
         self._held: dict[str, pd.DataFrame] = {}
         self.hold({f"fusion/{self.lead}/labels.tsv": numbers.astype(int).to_frame("cluster")})
-        given = clusters[[]] if labels is None else by_id(labels, "The labels", clusters.index)
+        given = clusters[[]] if labels is None else by_id(labels, "The table of labels", clusters.index)
         self.labels = (
             given.astype(object).map(as_text, na_action="ignore").rename(columns=str).reindex(clusters.index)
         )

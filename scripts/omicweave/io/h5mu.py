@@ -84,9 +84,9 @@ def _quietly() -> Iterator[None]:
 
 def _keys(names: Iterable[object]) -> list[str]:
     """Distinct names that HDF5 can hold, for which a slash would open a group. Those that it can, stay."""
-    names, keys = list(map(str, names)), dict[str, None]()
-    taken = set(names)
-    for name in names:
+    texts, keys = list(map(str, names)), dict[str, None]()
+    taken = set(texts)
+    for name in texts:
         key = stem = re.sub(r"[/\0]|^\.?$|^(?=_index$)", "_", name)
         number = 1
         while key in keys or (key != name and key in taken):

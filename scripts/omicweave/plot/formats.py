@@ -3,6 +3,7 @@
 import io
 import struct
 import zlib
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -69,12 +70,12 @@ def _embed_unsampled(image: AxesImage) -> None:
     """Spare an image the resampling to print resolution, which only makes more pixels to compress."""
     values = image.get_array()
     assert values is not None
-    points = image.get_window_extent().size[::-1] * 72 / image.figure.dpi
+    points = np.flip(image.get_window_extent().size) * 72 / image.figure.dpi
     down, across = np.ceil(_FINE * np.abs(points) / values.shape[:2]).astype(int).clip(1)
     image.set(data=values.repeat(down, axis=0).repeat(across, axis=1), interpolation="none")
 
 
-def _vector(figure: Figure, suffix: str, settings: dict[str, object], **metadata: None) -> bytes:
+def _vector(figure: Figure, suffix: str, settings: Mapping[str, object], **metadata: None) -> bytes:
     file = io.BytesIO()
     with mpl.rc_context(settings):  # type: ignore[arg-type]
         figure.savefig(file, format=suffix, dpi=PRINT_DPI, metadata={"Creator": "omicweave", **metadata})

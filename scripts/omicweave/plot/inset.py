@@ -6,14 +6,17 @@ from contextvars import ContextVar
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.transforms import Bbox, TransformedBbox
 
 from omicweave.plot.text import shown_texts
 
+_SMALLEST = 0.2  # Matplotlib sets no text below one point
+
 
 def room_of(host: Axes) -> np.ndarray:
     """Return the width and height of axes in points."""
-    return host.bbox.size * 72 / host.figure.dpi
+    return np.array(host.bbox.size) * 72 / host.figure.dpi
 
 
 class Inset:
@@ -29,7 +32,7 @@ class Inset:
     @property
     def cells(self) -> list[Axes]:
         """The axes that have been made on it."""
-        return [ax for ax in self.host.child_axes if ax.get_axes_locator() is self]  # type: ignore[attr-defined]
+        return [ax for ax in _cells_on(self.host) if inset_of(ax) is self]
 
     def add_cell(self, shares: tuple[float, float, float, float]) -> Axes:
         """Make axes from their left, bottom, width and height."""
@@ -38,17 +41,23 @@ class Inset:
         return ax
 
     def __call__(self, ax: Axes, renderer: object = None) -> Bbox:
-        scale = float(np.clip((room_of(self.host) / self.size).min(), 0.2, 1))
+        scale = float(np.clip((room_of(self.host) / self.size).min(), _SMALLEST, 1))
         if not np.isclose(scale, self._scale):
-            change, self._scale = scale / self._scale, scale
-            for text in shown_texts(self.cells):
-                text.set_fontsize(change * float(text.get_fontsize()))
-            for line in (line for cell in self.cells for line in cell.lines):
-                line.set_markersize(change * line.get_markersize())
-            for cell in self.cells:
-                cell.tick_params(pad=2 * scale, length=2.5 * scale)
+            self._rescale(scale)
         within = self.host.transAxes - self.host.figure.transSubfigure
         return TransformedBbox(ax.get_position(original=True), within).frozen()
+
+    def _rescale(self, scale: float) -> None:
+        change, self._scale = scale / self._scale, scale
+        for text in shown_texts(self.cells):
+            text.set_fontsize(change * float(text.get_fontsize()))
+        for cell in self.cells:
+            cell.tick_params(pad=2 * scale, length=2.5 * scale)
+            for line in cell.lines:
+                line.set_markersize(change * line.get_markersize())
+            for dots in cell.collections:
+                if isinstance(dots, PathCollection):
+                    dots.set_sizes(change**2 * dots.get_sizes())
 
     def is_clear(self) -> bool:
         """Say whether all texts keep off each other and within the host."""
@@ -76,10 +85,14 @@ def inset_of(ax: Axes) -> Inset | None:
     return locator if isinstance(locator := ax.get_axes_locator(), Inset) else None
 
 
+def _cells_on(host: Axes) -> list[Axes]:
+    return [ax for ax in host.child_axes if isinstance(ax, Axes) and inset_of(ax)]
+
+
 @contextmanager
 def within(host: Axes, size: np.ndarray) -> Iterator[Inset]:
     """Make the next sheet in the host's area, in place of any earlier one."""
-    for ax in [ax for ax in host.child_axes if inset_of(ax)]:  # type: ignore[attr-defined]
+    for ax in _cells_on(host):
         ax.remove()
     token = _CURRENT.set(inset := Inset(host, size))
     try:

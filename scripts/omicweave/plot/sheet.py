@@ -113,7 +113,7 @@ def on_page(ax: Axes) -> Transform:
 
 def shifted(ax: Axes, base: Transform, right: float = 0, up: float = 0) -> Transform:
     """Return a transform moved by so many points."""
-    return base + ScaledTranslation(right, up, AffineDeltaTransform(on_page(ax)))
+    return base + ScaledTranslation(right, up, AffineDeltaTransform(on_page(ax)))  # type: ignore[arg-type]
 
 
 def heading(ax: Axes, title: str, letter: str = "") -> None:

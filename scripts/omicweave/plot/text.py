@@ -1,15 +1,16 @@
 """Measure, shorten and write text. Whatever a name holds, it is shown as text."""
 
-import math
 import os.path
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
+from matplotlib.colors import to_rgba
 from matplotlib.ft2font import FT2Font, LoadFlags
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
@@ -121,18 +122,15 @@ class _Line(Text):
         is_plain = text.isprintable() and not (self.get_parse_math() or self.get_usetex())
         is_bare = not (self.get_bbox_patch() or self.get_path_effects() or self.get_clip_on())
         x, y = self.get_transform().transform(self.get_unitless_position())
-        if not (
-            is_anchored and is_plain and is_bare and text and self.get_visible() and math.isfinite(x + y)
-        ):
+        if not (is_anchored and is_plain and is_bare and text and self.get_visible() and np.isfinite(x + y)):
             super().draw(renderer)
             return
         if before := {"left": 0, "center": 0.5, "right": 1}[self.get_horizontalalignment()]:
             before *= _set_width(text, tuple(font.get_family()), font.get_weight())
-            before *= renderer.points_to_pixels(font.get_size_in_points())
-            x, y = x - before * math.cos(math.radians(angle)), y - before * math.sin(math.radians(angle))
+            before *= float(np.asarray(renderer.points_to_pixels(font.get_size_in_points())))
+            x, y = x - before * np.cos(np.radians(angle)), y - before * np.sin(np.radians(angle))
         pen = renderer.new_gc()
-        pen.set_foreground(self.get_color())
-        pen.set_alpha(self.get_alpha())
+        pen.set_foreground(to_rgba(self.get_color(), self.get_alpha()))
         y = renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y
         renderer.draw_text(pen, x, y, text, font, angle, ismath=False, mtext=self)
         pen.restore()

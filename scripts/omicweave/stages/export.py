@@ -72,6 +72,8 @@ def by_id(given: object, holder: str, among: pd.Index | None = None) -> pd.DataF
             "Series with IDs as its index."
         )
     table = pd.DataFrame(given).set_axis(as_ids(given.index, holder))
+    if table.isna().all(axis=None):
+        raise InputError(f"{holder} holds no values. Check how it was read.")
     if among is not None and not table.index.isin(among).any():
         raise InputError(
             f"{holder} has IDs such as {some(table.index, 3)}, and the clusters {some(among, 3)}. Make "

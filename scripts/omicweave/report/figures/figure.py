@@ -13,6 +13,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from omicweave.errors import InputError
 from omicweave.plot.inset import room_of, within
 from omicweave.plot.key import Key, keyed_sheet
 from omicweave.plot.sheet import WIDTH, box, grid, heading, save
@@ -66,6 +67,8 @@ class StudyFigure:
 
         On small axes the panels give way first. The text shrinks only if names would collide or be lost.
         """
+        if not isinstance(ax, Axes | None):
+            raise InputError(f"ax is a {type(ax).__name__}. Pass one Axes, which will hold all the panels.")
         with house_style():
             own = self.draw()[0]
         size = own.get_size_inches() * 72
