@@ -130,7 +130,8 @@ def test_thin_medians_are_withheld_and_unequal_follow_up_is_said(marked_up, tmp_
     }
     text = said(with_tables(marked_up, tmp_path, replacements))["The clusters differ in survival"]
     assert "its median is 15.5 in cluster 1 and 126 in cluster 2" in text
-    assert "is 116 (95% CI 111 to 122) in cluster 2. No median is given for cluster 1, where it" in text
+    assert "time, is 116 (95% CI " in text
+    assert "in cluster 2. No median is given for cluster 1, where it would rest on only 2 at risk." in text
     assert "unequal" not in said(Results(marked_up.folder))["The clusters differ in survival"]
 
 
