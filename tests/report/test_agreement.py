@@ -9,11 +9,11 @@ from drawing import faults
 from omicweave.io.results import read_table
 from omicweave.io.write import write_networks, write_trees
 from omicweave.plot.style import house_style
+from omicweave.report.answer import answer
 from omicweave.report.figures.listing import study_figures
 from omicweave.report.methods_text import methods_paragraph
 from omicweave.report.results import Results
 from omicweave.report.tables import tables
-from omicweave.stages.report import _answer
 from simulated_trees import named, splits, swapped
 from simulated_views import edge_chances, gene_trees, islands, networks
 from simulated_views import tables as simulated_tables
@@ -26,7 +26,7 @@ def run(folder, path, **compare):
     with house_style():
         figures = {figure.name: faults(figure.draw()[0]) for figure in study_figures(results)}
     assert not any(figures.values()), figures
-    return results, {found.headline: " ".join(found.sentences) for found in _answer(results)[0]}, figures
+    return results, {found.headline: " ".join(found.sentences) for _, found in answer(results)}, figures
 
 
 def test_islands_of_gene_trees_with_gaps_and_a_stray_tree(tmp_path):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from omicweave.io.results import read_table, write_table
-from omicweave.report import answer_clusters, answer_relations, answer_views, record
+from omicweave.report import answer_clusters, answer_outcomes, answer_relations, answer_views, record
 from omicweave.report.figures.listing import study_figures
 from omicweave.report.methods_text import methods_paragraph
 from omicweave.report.results import Results
@@ -22,7 +22,7 @@ def answer(study, folder=None):
     results = Results(folder or study.folder, study.settings)
     found = (
         finding
-        for topic in (answer_clusters, answer_relations, answer_views, record)
+        for topic in (answer_clusters, answer_relations, answer_outcomes, answer_views, record)
         for finding in topic.findings(results)
     )
     return {finding.headline: " ".join(finding.sentences) for finding in found}

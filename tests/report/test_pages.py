@@ -12,7 +12,7 @@ import pytest
 from omicweave.io.archive import save_views
 from omicweave.io.results import read_table, write_table
 from omicweave.plot.style import FOUND
-from omicweave.report import explorer, packing
+from omicweave.report import answer, explorer, packing
 from omicweave.report.figures.clusters import on_a_plane
 from omicweave.report.page import render
 from omicweave.report.results import Results
@@ -76,6 +76,16 @@ def test_a_report_opens_alone_with_its_answer_first(visit, marked_up, tmp_path):
         "We analysed 4 tables",
     ):
         assert expected in text
+
+
+def test_a_long_answer_keeps_its_clusters_and_cautions_whole(marked_up, monkeypatch):
+    monkeypatch.setattr(answer, "_SHORT_ANSWER", 0)
+    first, *others = answer.placed_answer(Results(marked_up.folder))
+    assert not first.section
+    assert all(own.finding.caution == (not own.section) for own in others)
+    where = {own.finding.headline: own[1:] for own in others}
+    assert where["The clusters differ in “<u>age</u>”"] == ("outcome", True)
+    assert where["9 of the 60 patients are missing from some view"] == ("data", False)
 
 
 def test_users_names_stay_text(visit, marked_up):
@@ -187,13 +197,13 @@ def test_every_control_of_the_map_works(visit, marked_up):
     assert len(drawn(holder, "x")) == 51
 
     left_out = ids.difference(results.clusters("mfa").index)[-1]
-    for typed, name, answer in (
+    for typed, name, reply in (
         (left_out.upper(), left_out, "This method left it out."),
         ("<img", "", "20 IDs match."),
         ("nobody", "", "No ID on this map matches."),
     ):
         holder.get_by_label("Find by ID").fill(typed)
-        assert [holder.locator(part).text_content() for part in (".name", ".found")] == [name, answer]
+        assert [holder.locator(part).text_content() for part in (".name", ".found")] == [name, reply]
 
     def width():
         return np.ptp(holder.locator(".plot").evaluate("plot => plot.layout.xaxis.range"))
@@ -239,13 +249,13 @@ def test_tables_sort_and_search_all_that_they_carry(visit, tmp_path):
     rows = rows.iloc[[*range(99), -1, *range(99, 2499)]].assign(p_value_is_bound=False)
     rows.iloc[[40, 41, 42, 43, 0], 1] = [0.001, 0.001, 2e-9, 0.04, np.nan]
     rows.iloc[41, 2] = True
-    ratios = pd.DataFrame({"ratio": ["1,200 (3 to 9)", "not reached", "−3.5", "90%", "−12"]})
+    ratios = pd.DataFrame({"ratio": ["1,200 (3 to 9)", "not reached", "∞", "−3.5", "90%", "−12"]})
     parts = [
         Table("data", "Genes", "", "a.tsv", rows),
         Table("data", "Ratios", "", "b.tsv", ratios),
         Table("data", "Table 1", "", "c.tsv", rows.head(40), laid_out=True),
     ]
-    empty = dict.fromkeys(("findings", "asides", "figures", "explorers", "notes", "versions"), {})
+    empty = dict.fromkeys(("findings", "figures", "explorers", "notes"), ()) | {"versions": {}}
     empty |= dict.fromkeys(
         ("title", "overview", "personal", "library", "nothing_dropped", "methods", "settings")
     )
@@ -270,7 +280,7 @@ def test_tables_sort_and_search_all_that_they_carry(visit, tmp_path):
     genes.get_by_role("button", name="Show 110 rows").click()
     assert len(column(genes, 1)) == 110
     ratios.get_by_role("button").click()
-    assert column(ratios, 1) == ["−12", "−3.5", "90%", "1,200 (3 to 9)", "not reached"]
+    assert column(ratios, 1) == ["−12", "−3.5", "90%", "1,200 (3 to 9)", "∞", "not reached"]
     assert (len(column(laid_out, 1)), laid_out.locator("button, input").count()) == (40, 0)
 
 

@@ -9,7 +9,7 @@ import pytest
 from omicweave.evaluate.clinical import clinical_tests
 from omicweave.evaluate.survival import kaplan_meier, median_times
 from omicweave.io.results import read_table, write_table
-from omicweave.report import answer_relations, answer_views
+from omicweave.report import answer_outcomes, answer_relations, answer_views
 from omicweave.report.figures import fusions, outcomes
 from omicweave.report.results import Results
 from omicweave.report.tables import tables
@@ -26,8 +26,11 @@ def with_tables(study, tmp_path, replacements):
     return Results(folder, study.settings)
 
 
-def said(results, topic=answer_relations):
-    return {finding.headline: " ".join(finding.sentences) for finding in topic.findings(results)}
+def said(results, *topics):
+    found = (
+        own for topic in topics or (answer_relations, answer_outcomes) for own in topic.findings(results)
+    )
+    return {finding.headline: " ".join(finding.sentences) for finding in found}
 
 
 def shown(results, title):

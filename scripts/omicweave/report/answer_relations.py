@@ -1,4 +1,4 @@
-"""How the clusters stand to labels, other methods, outcomes, features and new samples."""
+"""How the clusters stand to labels, other methods, markers and new samples."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,7 +8,6 @@ import pandas as pd
 
 from omicweave.cluster.agreement import adjusted_rand
 from omicweave.fusion.registry import SINGLE_VIEWS
-from omicweave.report.answer_outcomes import findings as outcome_findings
 from omicweave.report.record import unless_circular
 from omicweave.report.results import Results
 from omicweave.report.wording import (
@@ -35,7 +34,6 @@ def findings(results: Results) -> Iterator[Finding]:
         yield unless_circular(results, "labels", _labels(results))
     elif len(results.table("methods.tsv")) > 1 and len(results.views) > 1:
         yield _others(results)
-    yield from outcome_findings(results)
     if results.views["kind"].eq("table").any():
         yield from _unmarked(results)
     if len(assigned := results.of_lead("predictions.tsv")):

@@ -49,14 +49,8 @@ def methods_paragraph(results: Results) -> str:
     """Describe the analysis as a paper would."""
     version, seed = omicweave.__version__, results.settings["seed"]
     opening = f"We analysed {overview(results)} with omicweave {version} (seed {seed})."
-    parts = (
-        _preparation,
-        answer_batches.methods_sentences,
-        comparison_sentences,
-        _fusion,
-        methods_sentences,
-        _evaluation,
-    )
+    parts = [_preparation, answer_batches.methods_sentences, _fusion, methods_sentences, _evaluation]
+    parts.insert(len(parts) if results.is_subtyping else 2, comparison_sentences)
     return " ".join([opening, *(sentence for part in parts for sentence in part(results))])
 
 

@@ -67,7 +67,10 @@ def _image_within(path: Path, room: int) -> str:
         if attempt:
             image.save(buffer, "webp", quality=80, method=2)
         else:
-            image.quantize(method=Image.Quantize.FASTOCTREE).save(buffer, "webp", lossless=True, method=1)
+            few = image.quantize(method=Image.Quantize.FASTOCTREE)
+            # White would be averaged with the palest shades, and show as a box on the page.
+            few.putpalette([255 if part > 250 else part for part in few.getpalette() or ()])
+            few.save(buffer, "webp", lossless=True, method=1)
         if len(source := f"data:image/webp;base64,{_text(buffer.getvalue())}") <= room or min(image.size) < 8:
             break
         if attempt:

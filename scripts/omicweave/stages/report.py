@@ -10,41 +10,25 @@ import pandas as pd
 from omicweave.errors import InputError
 from omicweave.io.atomic import write_text
 from omicweave.io.results import read_table
-from omicweave.report import (
-    answer_agreement,
-    answer_batches,
-    answer_clusters,
-    answer_features,
-    answer_relations,
-    answer_technical,
-    answer_validation,
-    answer_views,
-    record,
-)
-from omicweave.report.explorer import explorers
+from omicweave.report import record
+from omicweave.report.answer import placed_answer
+from omicweave.report.explorer import Explorer, explorers
 from omicweave.report.methods_text import methods_paragraph
 from omicweave.report.packing import PAGE_BYTES, plotly
 from omicweave.report.page import SECTIONS, picture, pictures, render
 from omicweave.report.results import Results
 from omicweave.report.tables import tables
-from omicweave.report.wording import Finding, listed
+from omicweave.report.wording import listed
 
 _PERSONAL = {"Labels": "labels", "Survival": "survival", "Clinical": "clinical values"}
 
 
-def _answer(results: Results) -> tuple[list[Finding], dict[str, list[Finding]]]:
-    """The findings that open the page, and those that a subtype study leaves to a section of theirs."""
-    topics = (answer_clusters, answer_relations, answer_features, answer_validation, answer_batches)
-    first = [finding for topic in topics for finding in topic.findings(results)]
-    asides: dict[str, list[Finding]] = {}
-    for section, own in {
-        "views": (answer_views, answer_agreement),
-        "data": (answer_technical, record),
-    }.items():
-        for finding in (finding for topic in own for finding in topic.findings(results)):
-            is_aside = results.is_subtyping and not finding.caution
-            (asides.setdefault(section, []) if is_aside else first).append(finding)
-    return answer_technical.with_checks(results, first), asides
+def _personal(results: Results, maps: Sequence[Explorer]) -> str:
+    """What the maps give away of each entity. The labels in a mere comparison are of genes or nodes."""
+    held = {group for own in maps for group, _ in own.variables}
+    if not results.methods and not held & {"Survival", "Clinical"}:
+        return ""
+    return listed(text for group, text in _PERSONAL.items() if group in held)
 
 
 def write_report(study_folder: Path, settings: Mapping[str, Any], page: Path, saved_settings: Path) -> None:
@@ -53,17 +37,14 @@ def write_report(study_folder: Path, settings: Mapping[str, Any], page: Path, sa
     results = Results(study_folder, settings)
     shown, maps = tables(results), explorers(results)
     figures = pictures(results.folder / "figures", taken=sum(own.size for own in maps))
-    findings, asides = _answer(results)
-    used = {*(figure.section for figure in figures), *(table.section for table in shown), *asides}
-    groups = {group for own in maps for group, _ in own.variables}
+    findings = placed_answer(results)
+    used = {part.section for parts in (findings, figures, shown) for part in parts}
     content = {
         "title": results.title,
         "entity": results.entity,
         "overview": record.overview(results),
         "findings": findings,
-        "asides": asides,
-        "personal": groups & {"Survival", "Clinical"}
-        and listed(text for group, text in _PERSONAL.items() if group in groups),
+        "personal": _personal(results, maps),
         "sections": {name: title for name, title in SECTIONS.items() if name in used},
         "figures": figures,
         "tables": shown,
@@ -86,11 +67,8 @@ def _card(folder: Path) -> dict[str, Any]:
     card: dict[str, Any] = {"name": folder.name, "title": folder.name, "findings": [], "figures": []}
     try:
         results = Results(folder)
-        card |= {
-            "title": results.title,
-            "overview": record.overview(results),
-            "findings": _answer(results)[0],
-        }
+        findings = [own.finding for own in placed_answer(results) if own.opens]
+        card |= {"title": results.title, "overview": record.overview(results), "findings": findings}
         return card | {"figures": pictures(folder / "figures", most=1)}
     except (InputError, FileNotFoundError):  # an earlier study that the user has thinned out
         return card | {"overview": "Some of its files have been removed"}

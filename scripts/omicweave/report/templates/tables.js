@@ -6,7 +6,7 @@ const natural = new Intl.Collator("en", { numeric: true }).compare;
 
 // "< 0.001" lies just below 0.001, and "1.4 (1.1 to 2.0)" is 1.4.
 function sortKey(text) {
-  const [, bound, digits] = text.replaceAll("−", "-").match(NUMBER) ?? [];
+  const [, bound, digits] = text.replaceAll("−", "-").replace("∞", "1e308").match(NUMBER) ?? [];
   const number = digits && Number(digits.replaceAll(",", ""));
   return { text, rank: digits ? 0 : text && text !== "–" ? 1 : 2, number, nudge: { "<": -1, ">": 1 }[bound] ?? 0 };
 }
