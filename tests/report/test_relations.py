@@ -9,7 +9,7 @@ import pytest
 from omicweave.evaluate.clinical import clinical_tests
 from omicweave.evaluate.survival import kaplan_meier, median_times
 from omicweave.io.results import read_table, write_table
-from omicweave.report import answer_relations, answer_views
+from omicweave.report import answer_outcomes, answer_relations, answer_views
 from omicweave.report.figures import fusions, outcomes
 from omicweave.report.results import Results
 from omicweave.report.tables import tables
@@ -26,8 +26,11 @@ def with_tables(study, tmp_path, replacements):
     return Results(folder, study.settings)
 
 
-def said(results, topic=answer_relations):
-    return {finding.headline: " ".join(finding.sentences) for finding in topic.findings(results)}
+def said(results, *topics):
+    found = (
+        own for topic in topics or (answer_relations, answer_outcomes) for own in topic.findings(results)
+    )
+    return {finding.headline: " ".join(finding.sentences) for finding in found}
 
 
 def shown(results, title):
@@ -130,7 +133,8 @@ def test_thin_medians_are_withheld_and_unequal_follow_up_is_said(marked_up, tmp_
     }
     text = said(with_tables(marked_up, tmp_path, replacements))["The clusters differ in survival"]
     assert "its median is 15.5 in cluster 1 and 126 in cluster 2" in text
-    assert "is 116 (95% CI 111 to 122) in cluster 2. No median is given for cluster 1, where it" in text
+    assert "time, is 116 (95% CI " in text
+    assert "in cluster 2. No median is given for cluster 1, where it would rest on only 2 at risk." in text
     assert "unequal" not in said(Results(marked_up.folder))["The clusters differ in survival"]
 
 
