@@ -147,7 +147,8 @@ def drafted(tmp_path, monkeypatch):
 
     def draft(url, project=LUAD):
         main(["init", "--gdc", project, "--gdc-url", url])
-        return yaml.safe_load(Path("omicweave.yaml").read_text())["studies"][project.lower().replace("-", "_")]
+        (study,) = yaml.safe_load(Path("omicweave.yaml").read_text())["studies"].values()
+        return study
 
     return draft
 
