@@ -23,7 +23,7 @@ from omicweave.report.figures.listing import study_figures
 from omicweave.report.results import Results
 from omicweave.stages.annotations import EndPoint
 from omicweave.stages.export import by_id
-from omicweave.stages.fuse import _EMBEDDING_AXES
+from omicweave.stages.fuse import EMBEDDING_AXES
 from omicweave.stages.outcomes import survival_tables
 from omicweave.views.encoding import as_text
 from omicweave.views.order import natural
@@ -66,7 +66,7 @@ def cluster_map(study: Folder | Fusion, labels: Columns | None = None, *, ax: Ax
     if not isinstance(study, Fusion):
         raise InputError("The map needs coordinates. Pass what ow.fuse returned, or a study's folder.")
     results = _InMemory(study, labels)
-    points = by_id(study.embedding.iloc[:, :_EMBEDDING_AXES], "The fusion")
+    points = by_id(study.embedding.iloc[:, :EMBEDDING_AXES], "The fusion")
     results.hold({f"fusion/{results.lead}/embedding.tsv": points.loc[natural(points.index)]})
     return cluster_figures.cluster_map(results).draw_on(ax)
 

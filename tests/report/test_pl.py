@@ -48,6 +48,8 @@ def test_all_panels_stay_within_their_axes_when_the_layout_moves_them(marked_up,
         ax, other = holder.subplots(1, 2, sharey=True, width_ratios=(3, 1))
         assert ow.pl.view_groups(marked_up.folder, ax=ax) is ax
         assert (dict(mpl.rcParams), figure.axes, other.get_ylim()) == (settings, [ax, other], (0, 1))
+        assert "Tree of the views" in words(ax)
+        assert "A" not in words(ax)
         figure.set_size_inches(7, 3)
         drawn = pixels(figure)
         for cell in ax.child_axes:

@@ -26,8 +26,8 @@ class Inset:
     smaller, text and marks shrink with it.
     """
 
-    def __init__(self, host: Axes, size: np.ndarray) -> None:
-        self.host, self.size, self._scale = host, size, 1.0
+    def __init__(self, host: Axes, size: np.ndarray, lettered: bool) -> None:
+        self.host, self.size, self.lettered, self._scale = host, size, lettered, 1.0
 
     @property
     def cells(self) -> list[Axes]:
@@ -90,11 +90,11 @@ def _cells_on(host: Axes) -> list[Axes]:
 
 
 @contextmanager
-def within(host: Axes, size: np.ndarray) -> Iterator[Inset]:
+def within(host: Axes, size: np.ndarray, *, lettered: bool) -> Iterator[Inset]:
     """Make the next sheet in the host's area, in place of any earlier one."""
     for ax in _cells_on(host):
         ax.remove()
-    token = _CURRENT.set(inset := Inset(host, size))
+    token = _CURRENT.set(inset := Inset(host, size, lettered))
     try:
         yield inset
     finally:

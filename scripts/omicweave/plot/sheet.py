@@ -118,6 +118,8 @@ def shifted(ax: Axes, base: Transform, right: float = 0, up: float = 0) -> Trans
 
 def heading(ax: Axes, title: str, letter: str = "") -> None:
     """Head a cell with its title, and its letter where the caption refers to one."""
+    if (inset := inset_of(ax)) and not inset.lettered:
+        letter = ""
     x, y, wide, tall = box(ax)
     baseline, indent = y + tall - HEADING, 13.0 * bool(letter)
     if letter:

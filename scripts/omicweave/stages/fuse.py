@@ -22,7 +22,7 @@ from omicweave.views.align import all_entities
 from omicweave.views.kinds import View, ids_of
 
 MOST_SINGLE_VIEWS = 24
-_EMBEDDING_AXES = 10
+EMBEDDING_AXES = 10
 _SIMILARITY_UP_TO = 5000
 
 
@@ -132,7 +132,7 @@ def _cluster_tables(fusion: Fusion, found: Stability | None, left_out: int) -> d
 
 
 def _method_tables(fusion: Fusion) -> dict[str, pd.DataFrame]:
-    tables = {"embedding": without_noise(fusion.embedding.iloc[:, :_EMBEDDING_AXES]), **fusion.tables}
+    tables = {"embedding": without_noise(fusion.embedding.iloc[:, :EMBEDDING_AXES]), **fusion.tables}
     if (evidence := fusion.evidence) is not None:
         chosen = evidence["clusters"] == fusion.lead
         tables["evidence"] = evidence.assign(criterion=method_named(fusion.method).criterion, chosen=chosen)

@@ -72,6 +72,7 @@ class StudyFigure:
         with house_style():
             own = self.draw()[0]
         size = own.get_size_inches() * 72
+        alone = ax is None  # among a user's panels, ours get no letters
         if ax is None:
             import matplotlib.pyplot as plt
 
@@ -79,7 +80,7 @@ class StudyFigure:
         room = _cleared(ax)
         whole = min(1.0, *room / size)  # the scale at which the figure's own layout fits
         for scale in [*(scale for scale in _SCALES if _TIGHTEST * scale <= whole < scale), whole]:
-            with house_style(), within(ax, room / scale) as inset:
+            with house_style(), within(ax, room / scale, lettered=alone) as inset:
                 self.draw()
                 if scale == whole or (_shows_all(inset.cells, own.axes) and inset.is_clear()):
                     break
@@ -106,7 +107,7 @@ def _shows_all(cells: Sequence[Axes], own: Sequence[Axes]) -> bool:
 
     def names(panels: Sequence[Axes]) -> int:
         texts = (text.get_text() for ax in panels for text in ax.texts)
-        return sum(any(map(str.isalpha, text)) and ELLIPSIS not in text for text in texts)
+        return sum(len(text) > 1 and any(map(str.isalpha, text)) and ELLIPSIS not in text for text in texts)
 
     shares = [np.divide(box(cell)[2:], box(full)[2:]) for cell, full in zip(cells, own, strict=False)]
     return np.min(shares) >= _TIGHTEST and names(cells) >= names(own)
