@@ -121,6 +121,8 @@ def validate_tables(fit: Fit, tables: Mapping[str, pd.DataFrame], study_ids: Ite
             f"The clusters owe nothing to {some(tables)}, whose weight is 0. "
             f"Give any of {some(model.columns, 10)}."
         )
+    if len(model.clusters) < 2 or sum(view.values.shape[1] for view in views.values()) < 2:
+        raise InputError("A validation needs at least two clusters and two features. Use predict instead.")
     ids = all_entities({name: tables[name] for name in views})
     mixes = Mixes(model, views, ids)
     best, *_ = found = mixes.search()
@@ -186,8 +188,8 @@ def _marker_tests(
     In the features that assigned them, even samples of pure noise would resemble their cluster.
     """
     rng = np.random.default_rng(0)
-    halves = {name: rng.permutation(view.values.shape[1]) % 2 for name, view in views.items()}
-    results = np.full((2, len(model.clusters), 2), np.nan)
+    halves = {name: (rng.permutation(views[name].values.shape[1]) + odd) % 2 for odd, name in enumerate(views)}
+    results = np.empty((2, len(model.clusters), 2))
     for half, result in enumerate(results):
         used, held = (
             {
@@ -197,9 +199,8 @@ def _marker_tests(
             }
             for side in (half, 1 - half)
         )
-        if used and held:
-            codes = np.searchsorted(model.clusters, _assign(fit, model, used, ids, mix))
-            result[:] = [_shown(held.values(), ids, codes, code) for code in range(len(result))]
+        codes = np.searchsorted(model.clusters, _assign(fit, model, used, ids, mix))
+        result[:] = [_shown(held.values(), ids, codes, code) for code in range(len(result))]
     correlations, statistics = results.mean(axis=0).T  # a mean of two t is cautious, however they correlate
     columns = {"correlation": correlations, "marker_p_value": stdtr(len(ids) - 2, -statistics)}
     return pd.DataFrame(columns, pd.Index(model.clusters, name="cluster"))

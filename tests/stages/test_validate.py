@@ -1,0 +1,72 @@
+"""A cohort under ``validate``, from its files to the report's sentences."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from cohorts import cohort
+from omicweave.errors import InputError
+from omicweave.io.results import read_table
+from omicweave.report import answer_validation
+from omicweave.report.figures import validation
+from omicweave.report.results import Results
+from studies import analyse, prepare
+
+
+def write_study(folder):
+    """A study, and a cohort in two batches with genes in rows, no third class and survival reversed."""
+    views, classes = cohort(sizes=(50, 50, 40), names=("rna",), features=60)
+    rng, old = np.random.default_rng(0), np.arange(len(classes)) < 60
+    new = ~old & (classes < 2)
+    clinical = pd.DataFrame({"age": rng.normal(60, 9, len(old)), "site": rng.choice(["x", "y"], len(old))})
+    clinical = clinical.set_axis(classes.index).assign(grade=classes.map("G{}".format), event=1)
+    clinical["time"] = rng.exponential(6.0 ** classes.where(old, 1 - classes))
+    array = views["rna"] / 2 + np.outer(clinical["site"] == "x", rng.normal(0, 3, 60))
+    files = {
+        "rna": views["rna"][old],
+        "clinical": clinical[old],
+        "array": array[new].add_suffix("|ID").rename(columns=str.upper).T,
+        "other": clinical[new].drop(columns="grade").rename(columns=str.upper),
+        "classes": clinical.loc[new, ["grade"]],
+    }
+    for name, table in files.items():
+        table.to_csv(folder / f"{name}.csv", index_label="id")
+    path = {name: str(folder / f"{name}.csv") for name in files}
+    second = {"views": {"rna": path["array"]}, "remove": ["SITE"], "labels": path["classes"]}
+    return {
+        "views": {"rna": {"path": path["rna"], "entities": "rows"}},
+        **dict.fromkeys(["clinical", "survival"], path["clinical"]),
+        "adjust": ["age", "grade"],
+        "clusters": 3,
+        "stability": 0,
+        "validate": {
+            "second": second | dict.fromkeys(["clinical", "survival"], path["other"]),
+            "same": {"views": {"rna": path["rna"]}},
+        },
+    }
+
+
+def test_cohorts_are_assigned_tested_and_reported(tmp_path):
+    results = Results(tmp_path / "study", analyse(tmp_path / "study", write_study(tmp_path)))
+    own = tmp_path / "study" / "validation" / "second"
+    assert read_table(own / "ari.tsv")["ari"].tolist() == [1]
+    assert read_table(own / "cox.tsv")["variable"].dropna().tolist() == ["AGE"]
+    assert len(read_table(own / "inputs.tsv")) == 3
+    second, survival, _, same = answer_validation.findings(results)
+    assert second.headline.startswith("Of the 3 clusters, only clusters ")
+    assert survival.headline.endswith("the study's order is reversed")
+    assert same.headline == "All 3 clusters reappear in “same”, but this is no independent validation"
+    assert (second.caution, survival.caution, same.caution) == (True, True, True)
+    assert "corrected for “SITE”" in next(answer_validation.methods_sentences(results))
+    assert {table.section for table in answer_validation.tables(results)} == {"validation", "record"}
+    assert "“second”" in next(validation.figures(results)).draw()[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [("mrna", {}, "'mrna' is not a view"), ("rna", {"top_features": 5}, "View 'rna' has 'top_features'")],
+)
+def test_a_cohort_that_does_not_fit_is_refused_before_fusing(tmp_path, name, options, message):
+    views = {name: {"path": str(tmp_path / "array.csv"), **options}}
+    with pytest.raises(InputError, match=f"Under validate, second: {message}"):
+        prepare(tmp_path / "study", write_study(tmp_path) | {"validate": {"second": {"views": views}}})
