@@ -75,7 +75,9 @@ def trials(views: Views, clusters: int, rng: np.random.Generator) -> Iterator[di
             "absent reappear": reappears[sizes == 0].mean(),
         }
         if name == "whole":
-            row["agree with validate"] = found.labels.reindex(own.index).eq(ow.validate(fusion, half).labels).mean()
+            row["agree with validate"] = (
+                found.labels.reindex(own.index).eq(ow.validate(fusion, half).labels).mean()
+            )
         yield row
 
 

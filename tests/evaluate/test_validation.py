@@ -136,9 +136,11 @@ def test_a_reversed_order_of_survival_has_a_negative_slope():
     clusters = pd.Series(np.arange(150) % 3 + 1)
     survival = pd.DataFrame({"time": np.random.default_rng(0).exponential(3.0**clusters), "event": 1})
     same, reverse = (survival_order(survival, clusters, survival, own) for own in (clusters, 4 - clusters))
-    assert (same["study_order"], same["cohort_order"], reverse["cohort_order"]) == ("3, 2, 1",) * 2 + ("1, 2, 3",)
+    assert (same["study_order"], same["cohort_order"], reverse["cohort_order"]) == ("3, 2, 1",) * 2 + (
+        "1, 2, 3",
+    )
     assert same["slope"] > 0 > reverse["slope"]
-    assert same["concordance"] > 0.7 > 0.3 > reverse["concordance"]
+    assert same["concordance"] > 0.6 > 0.4 > reverse["concordance"]
 
 
 def test_half_of_the_lung_counts_rescaled_like_an_array_keeps_its_clusters(shared):

@@ -28,7 +28,8 @@ ALIKE = 0.5
 MARKERS = 100
 """For each cluster, in each half of the features."""
 # One cluster's own substructure can pass for a faint copy of several, so a faint copy needs more proof.
-_FAINT, _LEVEL_IF_FAINT = 2 / 3, 1e-4
+# Its strength is its gain times the mean correlation of its markers.
+_FAINT, _LEVEL_IF_FAINT = 0.45, 1e-4
 
 REAPPEARS, UNCERTAIN, NOT_FOUND = "reappears", "uncertain", "not found"
 
@@ -136,7 +137,8 @@ def validate_tables(fit: Fit, tables: Mapping[str, pd.DataFrame], study_ids: Ite
     without = [
         next((rival for rival in found if not rival.shares[code]), best) for code in range(len(clusters))
     ]
-    level = _LEVEL_IF_FAINT if best.gain < _FAINT else LEVEL
+    strength = best.gain * (clusters["correlation"].fillna(0) @ mix.shares)
+    level = _LEVEL_IF_FAINT if strength < _FAINT else LEVEL
     is_mixed = best.p_value(alone) < level and _has_markers(clusters).any()
     sizes = np.bincount(codes, minlength=len(clusters)) * is_mixed
     clusters.insert(0, "p_value", [best.p_value(rival) for rival in without])
@@ -171,7 +173,7 @@ def _assign(fit: Fit, model: Model, views: Mapping[str, Transfer], ids: pd.Index
     by_view, rows = [], []
     for name, width in zip(fit.axes, fit.space.widths, strict=True):
         if view := views.get(name):
-            restored = view.scores @ np.linalg.pinv(view.distortion(mix.shares), 1e-3) / mix.gain
+            restored = view.scores @ np.linalg.pinv(view.distortion(mix.shares), 1e-3)
             by_view.append(restored + mix.shares @ model.means[:, model.columns[name]])
         else:
             by_view.append(np.empty((0, width)))
@@ -188,7 +190,9 @@ def _marker_tests(
     In the features that assigned them, even samples of pure noise would resemble their cluster.
     """
     rng = np.random.default_rng(0)
-    halves = {name: (rng.permutation(views[name].values.shape[1]) + odd) % 2 for odd, name in enumerate(views)}
+    halves = {
+        name: (rng.permutation(views[name].values.shape[1]) + odd) % 2 for odd, name in enumerate(views)
+    }
     results = np.empty((2, len(model.clusters), 2))
     for half, result in enumerate(results):
         used, held = (
