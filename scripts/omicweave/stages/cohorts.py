@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -14,6 +15,7 @@ from omicweave.io.options import OPTION_NAMES
 from omicweave.io.read import read_views
 from omicweave.ledger import Ledger
 from omicweave.preprocess.recipe import Recipe
+from omicweave.stages.annotations import write_annotations
 from omicweave.stages.remove_batches import read_factors
 from omicweave.views.align import align, all_entities
 from omicweave.views.kinds import View, ids_of
@@ -72,7 +74,6 @@ def check_cohorts(settings: Settings, recipes: Recipes) -> None:
         cohort = cohort_settings(settings, name)
         # Another rule may still have to write them.
         if all(matching(path) or Path(path).expanduser().exists() for path in cohort_files(cohort)):
-            with located(f"Under validate, {name}"):
+            with located(f"Under validate, {name}"), TemporaryDirectory() as scratch:
                 ids = all_entities(read_cohort(cohort, recipes, Ledger()))
-                for annotation in read_annotations(cohort, Ledger()).values():
-                    annotation.aligned(ids, cohort["match"])
+                write_annotations(read_annotations(cohort, Ledger()), cohort, ids, Path(scratch))

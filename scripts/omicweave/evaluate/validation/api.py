@@ -124,43 +124,22 @@ def validate_tables(fit: Fit, tables: Mapping[str, pd.DataFrame], study_ids: Ite
         )
     if len(model.clusters) < 2 or sum(view.values.shape[1] for view in views.values()) < 2:
         raise InputError("A validation needs at least two clusters and two features. Use predict instead.")
-    ids = all_entities({name: tables[name] for name in views})
-    mixes = Mixes(model, views, ids)
-    best, *_ = found = mixes.search()
-    alone = next(mix for mix in found if np.count_nonzero(mix.shares) == 1)
-    like_study = mixes.fit(model.shares, fixed=True)
-    mix = best if best.p_value(like_study) < LEVEL else like_study
-    labels = _assign(fit, model, views, ids, mix)
-    codes = np.searchsorted(model.clusters, labels)
-
-    clusters = _marker_tests(fit, model, views, ids, mix)
-    without = [
-        next((rival for rival in found if not rival.shares[code]), best) for code in range(len(clusters))
-    ]
-    strength = best.gain * (clusters["correlation"].fillna(0) @ mix.shares)
-    level = _LEVEL_IF_FAINT if strength < _FAINT else LEVEL
-    is_mixed = best.p_value(alone) < level and _has_markers(clusters).any()
-    sizes = np.bincount(codes, minlength=len(clusters)) * is_mixed
-    clusters.insert(0, "p_value", [best.p_value(rival) for rival in without])
-    clusters.insert(0, "share", sizes / len(ids))
-    clusters.insert(0, "size", sizes)
-    is_there = sizes >= FEWEST_MEMBERS
-    reappears = is_there & (clusters["p_value"] < LEVEL) & _has_markers(clusters)
-    clusters["verdict"] = np.select([reappears, is_there], [REAPPEARS, UNCERTAIN], NOT_FOUND)
-
+    assigned, clusters = _judged(fit, model, views, all_entities({name: tables[name] for name in views}))
     everyone, known = all_entities(tables), loose_keys(study_ids)
-    columns = {"cluster": labels, "confidence": mix.memberships[codes, np.arange(len(ids))]}
-    assignments = pd.DataFrame(columns, ids)[np.full(len(ids), is_mixed)].reindex(everyone)
-    assignments = assignments.astype({"cluster": "Int64"}).assign(
-        views=sum(everyone.isin(view.ids).astype(int) for view in views.values()),
-        in_study=[loose(shortened(id_, "patient")) in known for id_ in everyone],
+    assignments = (
+        assigned.astype({"cluster": "Int64"})
+        .reindex(everyone)
+        .assign(
+            views=sum(everyone.isin(view.ids).astype(int) for view in views.values()),
+            in_study=[loose(shortened(id_, "patient")) in known for id_ in everyone],
+        )
     )
     notes = []
     if unused := [name for name in tables if name not in views]:
         notes.append(f"The clusters owe nothing to {some(unused)}, which was not used.")
     if repeated := assignments["in_study"].sum():
         notes.append(f"{repeated:,} of the IDs are also in the study, so this is no independent validation.")
-    if not is_mixed:
+    if assigned.empty:
         notes.append(
             "The samples do not differ as the clusters do, so none was assigned. They may be too few, all of "
             "one cluster, or of another kind. If they come from the study's platform, use predict."
@@ -168,8 +147,37 @@ def validate_tables(fit: Fit, tables: Mapping[str, pd.DataFrame], study_ids: Ite
     return Validation(assignments, clusters, list(views), notes)
 
 
+def _judged(
+    fit: Fit, model: Model, views: Mapping[str, Transfer], ids: pd.Index
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The samples' clusters, unless they might all be of one, and the table of the clusters."""
+    mixes = Mixes(model, views, ids)
+    best, *_ = found = mixes.search()
+    like_study = mixes.fit(model.shares, fixed=True)
+    mix = best if best.p_value(like_study) < LEVEL else like_study
+    codes, markers = _assign(fit, model, views, ids, mix), _marker_tests(fit, model, views, ids, mix)
+    columns = {"cluster": model.clusters[codes], "confidence": mix.memberships[codes, np.arange(len(ids))]}
+    assigned = pd.DataFrame(columns, ids)
+
+    has_markers = (markers["correlation"] >= ALIKE) & (markers["marker_p_value"] < LEVEL)
+    strength = best.gain * (markers["correlation"].fillna(0) @ mix.shares)
+    alone = next(rival for rival in found if np.count_nonzero(rival.shares) == 1)
+    if best.p_value(alone) >= (_LEVEL_IF_FAINT if strength < _FAINT else LEVEL) or not has_markers.any():
+        assigned = assigned[:0]
+
+    sizes = assigned["cluster"].value_counts().reindex(markers.index, fill_value=0)
+    without = (next(rival for rival in found if not rival.shares[code]) for code in range(len(sizes)))
+    p_values = np.array([best.p_value(rival) for rival in without])
+    is_there = sizes >= FEWEST_MEMBERS
+    verdicts = np.select(
+        [is_there & (p_values < LEVEL) & has_markers, is_there], [REAPPEARS, UNCERTAIN], NOT_FOUND
+    )
+    clusters = pd.DataFrame({"size": sizes, "share": sizes / len(ids), "p_value": p_values})
+    return assigned, clusters.join(markers).assign(verdict=verdicts)
+
+
 def _assign(fit: Fit, model: Model, views: Mapping[str, Transfer], ids: pd.Index, mix: Mix) -> np.ndarray:
-    """By the fit's own rule, once the samples are where the study's platform would have put them."""
+    """Places in `model.clusters`, by the fit's rule, once the samples are as the study would see them."""
     by_view, rows = [], []
     for name, width in zip(fit.axes, fit.space.widths, strict=True):
         if view := views.get(name):
@@ -179,7 +187,8 @@ def _assign(fit: Fit, model: Model, views: Mapping[str, Transfer], ids: pd.Index
             by_view.append(np.empty((0, width)))
         rows.append(ids.get_indexer(view.ids if view else ids[:0]))
     scores = Scores(by_view, rows, len(ids))
-    return fit.classifier.assign(fit.space, fit.space.projections(scores), scores.present)[0]
+    labels, _ = fit.classifier.assign(fit.space, fit.space.projections(scores), scores.present)
+    return np.searchsorted(model.clusters, labels)
 
 
 def _marker_tests(
@@ -203,7 +212,7 @@ def _marker_tests(
             }
             for side in (half, 1 - half)
         )
-        codes = np.searchsorted(model.clusters, _assign(fit, model, used, ids, mix))
+        codes = _assign(fit, model, used, ids, mix)
         result[:] = [_shown(held.values(), ids, codes, code) for code in range(len(result))]
     correlations, statistics = results.mean(axis=0).T  # a mean of two t is cautious, however they correlate
     columns = {"correlation": correlations, "marker_p_value": stdtr(len(ids) - 2, -statistics)}
@@ -230,7 +239,3 @@ def _shown(views: Iterable[Transfer], ids: pd.Index, codes: np.ndarray, code: in
         study @ cohort / np.sqrt((study @ study) * (cohort @ cohort)),
         link * np.sqrt((len(ids) - 2) / max(1 - link**2, 1e-12)),
     )
-
-
-def _has_markers(clusters: pd.DataFrame) -> pd.Series:
-    return (clusters["correlation"] >= ALIKE) & (clusters["marker_p_value"] < LEVEL)
