@@ -27,9 +27,9 @@ ALIKE = 0.5
 """The least correlation between a cluster's markers in the cohort and in the study."""
 MARKERS = 100
 """For each cluster, in each half of the features."""
-# One cluster's own substructure can pass for a faint copy of several, so a faint copy needs more proof.
-# Its strength is its gain times the mean correlation of its markers.
-_FAINT, _LEVEL_IF_FAINT = 0.45, 1e-4
+# One cluster's own substructure can pass for a faint copy of several, so a fainter copy needs more proof
+# before anyone is assigned. From each strength (gain times the markers' mean correlation) -> the level.
+_LEVELS = {0.55: 0.25, 0.45: LEVEL, -np.inf: 1e-4}
 
 REAPPEARS, UNCERTAIN, NOT_FOUND = "reappears", "uncertain", "not found"
 
@@ -162,7 +162,8 @@ def _judged(
     has_markers = (markers["correlation"] >= ALIKE) & (markers["marker_p_value"] < LEVEL)
     strength = best.gain * (markers["correlation"].fillna(0) @ mix.shares)
     alone = next(rival for rival in found if np.count_nonzero(rival.shares) == 1)
-    if best.p_value(alone) >= (_LEVEL_IF_FAINT if strength < _FAINT else LEVEL) or not has_markers.any():
+    level = next(level for least, level in _LEVELS.items() if strength >= least)
+    if best.p_value(alone) >= level or not has_markers.any():
         assigned = assigned[:0]
 
     sizes = assigned["cluster"].value_counts().reindex(markers.index, fill_value=0)
