@@ -7,9 +7,11 @@ sets of views, over the geometric mean of those within them, is the correlation 
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 from scipy import sparse, special
 
-from omicweave.cluster.linkage import cut, linkage_of_distances, number_by_appearance
+from omicweave.cluster.linkage import cut, linkage_of_distances
+from omicweave.cluster.mixture import one_hot
 from omicweave.comparison.related import LEVEL, OTHER_STORY, related_views
 from omicweave.comparison.similarity import Similarity
 from omicweave.comparison.view_tree import distinct_views
@@ -22,7 +24,7 @@ _LEAST_CONTRAST = 1.2
 # In entities, or splits: lineage sorting alone puts gene trees into classes that differ by one.
 _LEAST_DIFFERENCE = 1.5
 _MOST_CANDIDATES = 50
-_MOST_MOVES = 10
+_MOST_MOVES, _FEW_SETS = 10, 10
 _LEAST_WITHIN = 1e-3
 
 Rejudge = Callable[[np.ndarray, np.ndarray], Similarity | None]
@@ -70,7 +72,8 @@ def tested_groups(
         return common.are_apart(0, 1, len(views), islands)
 
     while True:
-        labels = blocks.settle(labels)
+        # Views swap for ever between many slices of one story, and the next merge does not hang on that.
+        labels = blocks.settle(labels, 1 if labels.max() > _FEW_SETS else _MOST_MOVES)
         pairs = np.transpose(np.triu_indices(labels.max() + 1, 1))
         pairs = pairs[np.argsort(-blocks.correlations[tuple(pairs.T)], kind="stable")]
         if (doubtful := next((pair for pair in pairs if not are_apart(*pair)), None)) is None:
@@ -96,27 +99,34 @@ class _Blocks:
     def __init__(self, similarity: Similarity, views: np.ndarray) -> None:
         values = similarity.values[np.ix_(views, views)]
         np.fill_diagonal(values, np.nan)
-        self._known, self._values = np.isfinite(values).astype(np.float32), np.nan_to_num(values, copy=False)
+        self._cells = np.hstack([np.nan_to_num(values), np.isfinite(values)])
+        """Each view's similarities, and then whether each is known."""
         self._entities = similarity.entities[np.ix_(views, views)]
+        self.labels = np.full(len(values), -1)
+        self._totals = np.zeros((0, 2 * len(values)))
 
     def part(self, labels: np.ndarray) -> None:
-        """Take the means for these sets, which are numbered from 0."""
+        """Take the means for these sets, which are numbered from 0. Only the views that moved are summed."""
+        members, before = one_hot(labels, labels.max() + 1), one_hot(self.labels, len(self._totals))
+        # Each earlier set passes its totals on to the new set that has most of it.
+        heirs = one_hot((before @ members.T).argmax(axis=1), len(members))
+        self._totals = heirs @ self._totals + sparse.csr_array(members - heirs @ before) @ self._cells
         self.labels, self._sizes = labels, np.bincount(labels)
-        members = sparse.csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
-        sums, counts = (members @ self._values).T, (members @ self._known).T
+        sums, counts = np.hsplit(self._totals, 2)
+        sums = sums * (counts > 0)  # without what rounding has left
         with np.errstate(invalid="ignore"):
-            self._means = (members @ sums) / (members @ counts)
+            self._means = (sums @ members.T) / (counts @ members.T)
             self._within = np.maximum(np.diag(self._means), _LEAST_WITHIN)
-            self._likeness = sums / counts / np.sqrt(self._within)
+            self._likeness = (sums / counts).T / np.sqrt(self._within)
         self.correlations = self._means / np.sqrt(np.outer(self._within, self._within))
 
-    def settle(self, labels: np.ndarray) -> np.ndarray:
+    def settle(self, labels: np.ndarray, moves: int) -> np.ndarray:
         """Move each view to the set whose story it is most like, until none moves. No view stays alone."""
-        for move in range(len(labels) + _MOST_MOVES):
-            self.part(labels := number_by_appearance(labels) - 1)
+        for move in range(len(labels) + moves):
+            self.part(labels := pd.factorize(labels)[0])
             nearest = np.nan_to_num(self._likeness, nan=-np.inf).argmax(axis=1)
             # Views might swap for ever, so in the end only those that are alone still move.
-            nearest = nearest if move < _MOST_MOVES else np.where(self._sizes[labels] > 1, labels, nearest)
+            nearest = nearest if move < moves else np.where(self._sizes[labels] > 1, labels, nearest)
             if (nearest == labels).all():
                 break
             labels = nearest
