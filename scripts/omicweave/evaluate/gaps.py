@@ -29,10 +29,32 @@ _SAME_CLUSTER = 0.5
 
 
 @dataclass(frozen=True)
+class Split:
+    """A subsample of the points, with what its clusterings for all numbers of clusters share."""
+
+    rows: np.ndarray
+    left_out: np.ndarray
+    """The places of the judges that are not in it."""
+    centre: np.ndarray
+    covariance: np.ndarray
+
+    @classmethod
+    def of(cls, points: np.ndarray, rows: np.ndarray, judges: np.ndarray) -> "Split":
+        centred = points[rows] - (centre := points[rows].mean(axis=0))
+        covariance = ridged_covariance(centred) + np.finfo(float).tiny ** 0.25 * np.eye(len(centre))
+        return cls(rows, np.flatnonzero(~np.isin(judges, rows)), centre, covariance)
+
+    def model(self, points: np.ndarray, labels: np.ndarray) -> Mixtures:
+        """The Gaussians of its clusters, about its centre."""
+        memberships = one_hot(labels[None], labels.max() + 1)
+        return Mixtures.fit(points[self.rows] - self.centre, memberships, self.covariance)
+
+
+@dataclass(frozen=True)
 class Rerun:
     """A clustering of some of the points, made without the others."""
 
-    rows: np.ndarray
+    split: Split
     labels: np.ndarray
     jaccard: np.ndarray
     """The original clusters x its own."""
@@ -46,20 +68,20 @@ def gaps_between(
     Labels count from 0. `judges` are the rows that may be placed. ``parted`` is "gap", "no gap", or
     "untested" if the entities are too few to show either.
     """
-    pairs = _neighbouring_pairs(_model(points, labels)[0].squared_distances()[0])
+    whole = Split.of(points, np.arange(len(points)), judges)
+    pairs = _neighbouring_pairs(whole.model(points, labels).squared_distances()[0])
     sums, placed, asked = np.zeros((3, len(pairs), len(judges)))
     for rerun in reruns:
-        model, centre = _model(points[rerun.rows], rerun.labels)
-        held_out = ~np.isin(judges, rerun.rows)
-        odds, squares = model.log_odds(points[judges[held_out]] - centre)[0], model.squared_distances()[0]
-        nearest, match = odds.argmax(axis=0), rerun.jaccard.argmax(axis=1)
-        for pair, ends in enumerate(pairs):
-            first, second = match[ends]
-            if squares[first, second] > 0 and rerun.jaccard[ends].max(axis=1).min() >= _SAME_CLUSTER:
-                within = (nearest == first) | (nearest == second)
-                sums[pair, held_out] += within * (0.5 + (odds[second] - odds[first]) / squares[first, second])
-                placed[pair, held_out] += within
-                asked[pair, held_out] += 1
+        model, left_out = rerun.split.model(points, rerun.labels), rerun.split.left_out
+        odds = model.log_odds(points[judges[left_out]] - rerun.split.centre)[0]
+        first, second = rerun.jaccard.argmax(axis=1)[pairs.T]
+        squares = model.squared_distances()[0, first, second]
+        found = (squares > 0) & (rerun.jaccard.max(axis=1)[pairs].min(axis=1) >= _SAME_CLUSTER)
+        first, second, nearest = first[found], second[found], odds.argmax(axis=0)
+        within, cells = (nearest == first[:, None]) | (nearest == second[:, None]), np.ix_(found, left_out)
+        sums[cells] += within * (0.5 + (odds[second] - odds[first]) / squares[found, None])
+        placed[cells] += within
+        asked[cells] += 1
 
     sizes, rows = np.bincount(labels), []
     pair_of, judge = np.nonzero((placed > 0) & (2 * placed >= asked))
@@ -109,9 +131,3 @@ def _neighbouring_pairs(squares: np.ndarray) -> np.ndarray:
     first, second = pairs.T
     is_direct = (squares[first] + squares[second]).min(axis=1) >= squares[first, second] * (1 - 1e-9)
     return pairs[is_direct & (first < second)]
-
-
-def _model(points: np.ndarray, labels: np.ndarray) -> tuple[Mixtures, np.ndarray]:
-    centred = points - (centre := points.mean(axis=0))
-    total = ridged_covariance(centred) + np.finfo(float).tiny ** 0.25 * np.eye(len(centre))
-    return Mixtures.fit(centred, one_hot(labels[None], labels.max() + 1), total), centre

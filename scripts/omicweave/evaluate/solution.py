@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from omicweave.cluster.agreement import adjusted_rand
+from omicweave.cluster.agreement import rand_of_counts
 from omicweave.cluster.ensemble import draw
 from omicweave.cluster.mixture import one_hot
-from omicweave.evaluate.gaps import Rerun, gaps_between
+from omicweave.evaluate.gaps import Rerun, Split, gaps_between
 from omicweave.evaluate.structure import structure_p_value
 from omicweave.evaluate.subsamples import among, is_large
 from omicweave.fusion.result import Origin
@@ -81,20 +81,20 @@ class Solution:
     positions: pd.DataFrame
 
     @classmethod
-    def of(cls, labels: pd.Series, runs: list[tuple[np.ndarray, np.ndarray]], cloud: Cloud) -> "Solution":
+    def of(cls, labels: pd.Series, splits: list[Split], runs: list[np.ndarray], cloud: Cloud) -> "Solution":
         codes, names = pd.factorize(labels, sort=True)
-        reruns = []
-        for rows, again in runs:
-            shared = one_hot(codes[rows], len(names)) @ one_hot(again, again.max() + 1).T
+        reruns, indices = [], []
+        for split, again in zip(splits, runs, strict=True):
+            shared = one_hot(codes[split.rows], len(names)) @ one_hot(again, again.max() + 1).T
             union = shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared
-            reruns.append(Rerun(rows, again, shared / np.maximum(union, 1)))
-        ari = float(np.mean([adjusted_rand(codes[rows], again) for rows, again in runs]))
+            reruns.append(Rerun(split, again, shared / np.maximum(union, 1)))
+            indices.append(rand_of_counts(shared))
         gaps, along = gaps_between(cloud.evidence_points, codes, reruns, cloud.judges)
         if cloud.is_blind:
             gaps.loc[gaps["parted"] != "gap", "parted"] = "untested"
         for table in (gaps, along):
             table[["first", "second"]] = names.to_numpy()[table[["first", "second"]].to_numpy(dtype=int)]
-        return cls(codes, names, reruns, cloud, ari, gaps, along)
+        return cls(codes, names, reruns, cloud, float(np.mean(indices)), gaps, along)
 
     def summary(self, structure_p_value: float) -> dict[str, object]:
         """The verdict, and the numbers behind it."""
@@ -144,7 +144,7 @@ class Solution:
     def _extended(self, rerun: Rerun, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The places in `wanted` that a subsample labels, and their labels. A large study has all."""
         if is_large(len(self.codes)):
-            classifier = Classifier.imitating(self.cloud.points[rerun.rows], rerun.labels)
+            classifier = Classifier.imitating(self.cloud.points[rerun.split.rows], rerun.labels)
             return np.arange(len(wanted)), classifier.likeliest(self.cloud.points[wanted])
-        _, places, own = np.intersect1d(wanted, rerun.rows, assume_unique=True, return_indices=True)
+        _, places, own = np.intersect1d(wanted, rerun.split.rows, assume_unique=True, return_indices=True)
         return places, rerun.labels[own]

@@ -1,18 +1,18 @@
 """Whether a fusion's clusters hold: whether subsamples find them again, and whether gaps part them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from omicweave.evaluate.gaps import Split
 from omicweave.evaluate.silhouette import silhouettes
 from omicweave.evaluate.solution import Cloud, Solution
-from omicweave.evaluate.subsamples import recluster
+from omicweave.evaluate.subsamples import Subsamples
 from omicweave.fusion.result import Fusion
 from omicweave.schema import check
 from omicweave.views.order import positions
-from omicweave.views.repeats import originals
 
 _AMBIGUOUS = (0.1, 0.9)
 
@@ -69,43 +69,52 @@ def stability(fusion: Fusion, subsamples: int = 20, seed: int = 0) -> Stability:
     'stable'
     """
     check(subsamples, {"type": "integer", "minimum": 1}, "subsamples", source="the call")
-    origin, rng = fusion.require_origin(), np.random.default_rng(seed)
-    # A sample that is there twice would confirm itself, so each is judged through its first copy.
-    first_copy = originals(origin.views).reindex(origin.solutions.index)
-    first_copy = first_copy.where(first_copy.isin(first_copy.index), first_copy.index)
-    ids = first_copy.index[first_copy == first_copy.index]
-    callers = pd.Series(fusion.labels.index.to_flat_index(), map(str, fusion.labels.index))
-    cloud = Cloud.of(origin, ids, rng)
-    runs = recluster(fusion.method, origin, ids, subsamples, rng)
+    drawn = Subsamples.drawn(fusion.method, fusion.require_origin(), subsamples, seed)
+    return judge(drawn, fusion.lead, fusion.labels.index, seed)
+
+
+def judge(
+    drawn: Subsamples, count: int, index: pd.Index, seed: int, clustered: Sequence[np.ndarray] = ()
+) -> Stability:
+    """The stability of a fusion that has this `index` and is led by `count` clusters.
+
+    `clustered` has the labels of all subsamples, if other jobs found them.
+    """
+    origin, ids, first_copy = drawn.origin, drawn.ids, drawn.first_copy
+    callers = pd.Series(index.to_flat_index(), map(str, index))
+    cloud = Cloud.of(origin, ids, np.random.default_rng([seed, 1]))
+    with drawn.clustering(range(len(clustered), len(drawn.rows))) as others:
+        p_value = cloud.structure_p_value(origin.solutions[count][ids].nunique(), seed)
+        clustered = [*clustered, *others]
+    samples = [Split.of(cloud.evidence_points, rows, cloud.judges) for rows in drawn.rows]
     solutions = {
-        count: Solution.of(labels[ids], [(rows, again[count]) for rows, again in runs], cloud)
-        for count, labels in origin.solutions.items()
+        number: Solution.of(labels[ids], samples, [own[place] for own in clustered], cloud)
+        for place, (number, labels) in enumerate(origin.solutions.items())
     }
-    lead = solutions[fusion.lead]
-    p_value = cloud.structure_p_value(len(lead.names), seed)
+    lead = solutions[count]
     widths = silhouettes(cloud.points, [solution.codes for solution in solutions.values()])
     shown = callers[ids[cloud.shown]].to_numpy()
-    consensus = {count: pd.DataFrame(own.consensus(), shown, shown) for count, own in solutions.items()}
-    by_clusters = _by_clusters(solutions, fusion.lead, p_value)
+    consensus = {number: pd.DataFrame(own.consensus(), shown, shown) for number, own in solutions.items()}
+    by_clusters = _by_clusters(solutions, count, p_value)
     by_clusters.insert(2, "pac", [_pac(shares) for shares in consensus.values()])
     by_clusters.insert(3, "silhouette", widths.mean(axis=1))
-    gaps = {count: own.gaps for count, own in solutions.items() if len(own.gaps) or own is lead}
+    gaps = {number: own.gaps for number, own in solutions.items() if len(own.gaps) or own is lead}
     placed = pd.Index(callers[ids[lead.positions["row"]]].to_numpy(), name="id", tupleize_cols=False)
 
     def by_entity(values: np.ndarray, name: str) -> pd.Series:
-        return pd.Series(values[positions(ids, first_copy[callers.index])], fusion.labels.index, name=name)
+        return pd.Series(values[positions(ids, first_copy[callers.index])], index, name=name)
 
     return Stability(
-        verdict=by_clusters["verdict"][fusion.lead],
+        verdict=by_clusters["verdict"][count],
         ari=lead.ari,
         clusters=lead.jaccard(),
         entities=by_entity(lead.loyalty(), "stability"),
-        silhouettes=by_entity(widths[list(solutions).index(fusion.lead)], "silhouette"),
+        silhouettes=by_entity(widths[list(solutions).index(count)], "silhouette"),
         by_clusters=by_clusters,
         gaps=pd.concat(gaps, names=["clusters"]).droplevel(1).reset_index(),
         positions=lead.positions.drop(columns="row").set_index(placed),
         consensus=consensus,
-        subsamples=subsamples,
+        subsamples=len(samples),
         structure_p_value=p_value,
     )
 

@@ -1,5 +1,7 @@
 """Whether the data hold clusters at all, against one Gaussian cloud with the same covariance."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from omicweave.cluster.ensemble import Ensemble, draw, rescalings
@@ -7,6 +9,7 @@ from omicweave.fusion.weave.joint_space import Reduction, rows_by_pattern
 
 ROTATIONS = 39
 _ENTITIES = 1000
+_ROUNDING = 1e-5
 _FEWEST_IN_PATTERN = 10
 
 
@@ -29,20 +32,23 @@ def structure_p_value(reduction: Reduction, clusters: int, seed: int = 0) -> flo
     def gain(cloud: np.ndarray) -> float:
         return Ensemble(cloud, rescalings(cloud), rng, largest=max(200, clusters)).best_gain(clusters)
 
-    observed, reached = gain(points), 0
+    observed, reached, rotated = gain(points), 0, _rotations(points, groups, rng)
     for rotations in range(1, ROTATIONS + 1):
-        reached += gain(_rotated(points, groups, rng)) >= observed - 1e-9
+        reached += gain(next(rotated)) >= observed - _ROUNDING
         if reached == 3:  # Besag and Clifford's early stop: the p-value can no longer be small
             return reached / rotations
     return (reached + 1) / (ROTATIONS + 1)
 
 
-def _rotated(points: np.ndarray, groups: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
-    rotated = points.copy()
+def _rotations(points: np.ndarray, groups: list[np.ndarray], rng: np.random.Generator) -> Iterator[np.ndarray]:
+    shapes = []
     for rows in groups:
         centre = points[rows].mean(axis=0)
         _, sizes, axes = np.linalg.svd(points[rows] - centre, full_matrices=False)
-        rank = min(len(rows) - 1, len(sizes))
-        noise = rng.standard_normal((len(rows), rank))
-        rotated[rows] = centre + np.linalg.qr(noise - noise.mean(axis=0))[0] * sizes[:rank] @ axes[:rank]
-    return rotated
+        shapes.append((rows, centre, (sizes[:, None] * axes)[: len(rows) - 1]))
+    while True:
+        rotated = points.copy()
+        for rows, centre, axes in shapes:
+            noise = rng.standard_normal((len(rows), len(axes)))
+            rotated[rows] = centre + np.linalg.qr(noise - noise.mean(axis=0))[0] @ axes
+        yield rotated

@@ -1,22 +1,24 @@
 """A fusion's method, run afresh on subsamples of the entities."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from omicweave.cluster.ensemble import draw
 from omicweave.errors import InputError
 from omicweave.fusion.registry import method_named
 from omicweave.fusion.result import Origin
-from omicweave.threads import in_turn, spreading
+from omicweave.limits import available_memory
+from omicweave.threads import in_background
 from omicweave.views.checks import MIN_ENTITIES
-from omicweave.views.kinds import View, ids_of, subset
+from omicweave.views.kinds import View, describe, ids_of, subset
+from omicweave.views.repeats import originals
 
 FOLDS = 5
 LARGEST_SUBSAMPLE = 2000
-_MOST_THREADS = 4  # each holds a subsample
 
 
 def is_large(entities: int) -> bool:
@@ -24,20 +26,59 @@ def is_large(entities: int) -> bool:
     return entities * (FOLDS - 1) / FOLDS > LARGEST_SUBSAMPLE
 
 
-def recluster(
-    method: str, origin: Origin, ids: pd.Index, count: int, rng: np.random.Generator
-) -> list[tuple[np.ndarray, dict[int, np.ndarray]]]:
-    """Each subsample's rows, and its labels for each number of clusters."""
-    draws = list(_subsamples(len(ids), count, origin.solutions.columns.max(), rng))
-    jobs = zip(draws, rng.integers(2**31, size=count).tolist(), strict=True)
+def subsample_memory(method: str, views: pd.DataFrame, entities: int) -> float:
+    """The bytes that a method needs for one subsample of views (as `describe` lists them)."""
+    share = LARGEST_SUBSAMPLE / entities if is_large(entities) else (FOLDS - 1) / FOLDS
+    return method_named(method).memory(views.assign(entities=views["entities"] * share), int(entities * share))
 
-    def run(job: tuple[np.ndarray, int]) -> tuple[np.ndarray, dict[int, np.ndarray]]:
-        return job[0], _cluster_afresh(method, origin, ids[job[0]], job[1])
 
-    if method_named(method).can_use_gpu:  # it sets the threads, or has the card, for itself
-        return in_turn(run, jobs)
-    with spreading(most=_MOST_THREADS) as spread, threadpool_limits(1):
-        return spread(run, jobs)
+@dataclass(frozen=True)
+class Subsamples:
+    """The subsamples of a fusion. Each is fixed by the seed, wherever and with whichever others it is run."""
+
+    method: str
+    origin: Origin
+    first_copy: pd.Series
+    """A sample that is there twice would confirm itself, so each is judged through its first copy."""
+    ids: pd.Index
+    """The first copies."""
+    rows: list[np.ndarray]
+    """Where each subsample's entities stand among those."""
+    seeds: list[int]
+
+    @classmethod
+    def drawn(cls, method: str, origin: Origin, count: int, seed: int) -> "Subsamples":
+        """So many subsamples, not yet clustered."""
+        first_copy = originals(origin.views).reindex(origin.solutions.index)
+        first_copy = first_copy.where(first_copy.isin(first_copy.index), first_copy.index)
+        ids, rng = first_copy.index[first_copy == first_copy.index], np.random.default_rng(seed)
+        rows = list(_subsamples(len(ids), count, origin.solutions.columns.max(), rng))
+        return cls(method, origin, first_copy, ids, rows, rng.integers(2**31, size=count).tolist())
+
+    def clustering(self, numbers: Sequence[int]) -> AbstractContextManager[Iterator[np.ndarray]]:
+        """The labels of these subsamples (numbers of clusters x rows, from 0), found during the block."""
+        if method_named(self.method).can_use_gpu:  # it sets the threads, or has the card, for itself
+            return nullcontext(map(self._cluster_afresh, numbers))
+        return in_background(self._cluster_afresh, numbers, self.most_at_once)
+
+    @property
+    def most_at_once(self) -> int:
+        """As many as half the memory holds."""
+        each = subsample_memory(self.method, describe(self.origin.views), len(self.ids))
+        return max(int(available_memory() / 2 / max(each, 1)), 1)
+
+    def _cluster_afresh(self, number: int) -> np.ndarray:
+        method, counts = method_named(self.method), self.origin.solutions.columns
+        ids = self.ids[self.rows[number]]
+        possible = counts[counts <= len(ids) - (len(counts) > 1)].tolist() or [1]
+        settings = {"clusters": possible, "seed": self.seeds[number], **self.origin.options}
+        try:
+            views = among(self.origin.views, ids)
+            found = method.solve(views, **settings) if method.solve else method.run(views, **settings).solutions
+        except InputError:  # nothing varies in this subsample, so it has no clusters
+            found = pd.DataFrame()
+        found = found.reindex(index=ids, columns=counts, fill_value=0)
+        return np.array([pd.factorize(labels)[0] for labels in found.to_numpy().T])
 
 
 def _subsamples(entities: int, count: int, clusters: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
@@ -56,16 +97,3 @@ def among(views: Mapping[str, View], ids: pd.Index) -> dict[str, View]:
     """The views of these entities alone, less those that hold too few."""
     held = {name: ids[ids_of(view).get_indexer(ids) >= 0] for name, view in views.items()}
     return {name: subset(views[name], own) for name, own in held.items() if len(own) >= MIN_ENTITIES}
-
-
-def _cluster_afresh(method: str, origin: Origin, ids: pd.Index, seed: int) -> dict[int, np.ndarray]:
-    """The method's labels for these entities alone, from 0, for each number of clusters."""
-    counts = origin.solutions.columns
-    possible = counts[counts <= len(ids) - (len(counts) > 1)].tolist() or [1]
-    try:
-        views = among(origin.views, ids)
-        found = method_named(method).run(views, clusters=possible, seed=seed, **origin.options).solutions
-    except InputError:  # nothing varies in this subsample, so it has no clusters
-        found = pd.DataFrame()
-    found = found.reindex(index=ids, columns=counts, fill_value=0)
-    return {count: pd.factorize(labels)[0] for count, labels in found.items()}

@@ -8,6 +8,7 @@ import pandas as pd
 from omicweave.comparison.cost import comparison_memory, require_comparable
 from omicweave.comparison.options import check_tree_options
 from omicweave.comparison.routes import ROUTES
+from omicweave.evaluate.subsamples import subsample_memory
 from omicweave.fusion.registry import METHODS, SINGLE_VIEWS, base_memory, method_named
 from omicweave.views.checks import cluster_counts
 
@@ -31,6 +32,7 @@ def step_sizes(views: pd.DataFrame, members: pd.DataFrame, recipe: str) -> pd.Da
     entities = _compared(members, recipe)
     needs = {f"compare/{route}": comparison_memory(route, views, entities, recipe) for route in ROUTES}
     needs |= {f"fusion/{method}": method_named(method).memory(views, len(members)) for method in METHODS}
+    needs |= {f"subsample/{method}": subsample_memory(method, views, len(members)) for method in METHODS}
     needs[f"fusion/{SINGLE_VIEWS}"] = needs["evaluation"] = base_memory(views, len(members))
     needs["figures"] = min(needs["fusion/snf"], _MOST_FOR_FIGURES)
     return (pd.Series(needs, name="megabytes").rename_axis("step") / 1e6).round(1).to_frame()

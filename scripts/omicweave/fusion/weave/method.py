@@ -11,6 +11,12 @@ def _run(views: Any, **settings: Any) -> Any:
     return weave(views, **settings)
 
 
+def _solve(views: Any, **settings: Any) -> Any:
+    from omicweave.fusion.weave.fusion import weave_solutions
+
+    return weave_solutions(views, **settings)
+
+
 WEAVE = Method(
     name="weave",
     title="weave",
@@ -21,5 +27,6 @@ WEAVE = Method(
     options={"scale": SCALE},
     memory=base_memory,
     run=_run,
+    solve=_solve,
     most_clusters=200,
 )
