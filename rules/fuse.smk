@@ -1,10 +1,43 @@
 # One clustering of the entities from all views, by each method, and how good each is.
 
+from omicweave.evaluate.effort import subsample_count
+from omicweave.workflow.resources import fusion_needs, subsample_parts
+
+WHOLE = "results/{study}/subsamples/{method}/whole"
+PART = "results/{study}/subsamples/{method}/{part}_of_{parts}.npz"
+
+
+def fusion_settings(wildcards):
+    return PLAN.method_settings(wildcards.study, wildcards.method)
+
+
+def parts_of(wildcards):
+    """If the subsamples are split over jobs: the fusion without them, and each job's part."""
+    study, method = wildcards.study, wildcards.method
+    # A file that this run makes has no size yet, and the plan must not change once it has.
+    patterns = PLAN.view_patterns(study, *PLAN.entries(study))
+    given = [path for path in patterns if not (path.startswith("results/") or ENGINE.can_make(path))]
+    count = subsample_parts(fusion_settings(wildcards), method, given)
+    parts = [PART.format(**wildcards, part=part + 1, parts=count) for part in range(count)]
+    return parts and [f"{WHOLE}/labels.tsv".format(**wildcards), *parts]
+
+
+def fusing(wildcards):
+    """The needs of a fusion's job, with its share of the subsamples."""
+    count = subsample_count(fusion_settings(wildcards), wildcards.method)
+    share = -(-count // int(wildcards.parts)) if wildcards.get("parts") else 0 if parts_of(wildcards) else count
+    return fusion_needs(Path(f"results/{wildcards.study}/needs.tsv"), wildcards.method, share)
+
+
+def fusion_code(script):
+    return lambda wildcards: code(script, PLAN.method_module(wildcards.method))
+
 
 rule fuse_views:
     input:
         prepared="results/{study}/prepared",
         needs="results/{study}/needs.tsv",
+        parts=parts_of,
     output:
         folder=directory("results/{study}/fusion/{method}"),
         labels="results/{study}/fusion/{method}/labels.tsv",
@@ -13,16 +46,65 @@ rule fuse_views:
     priority: 1
     conda:
         "../envs/omicweave.yaml"
+    threads: threads_for(fusing)
+    resources:
+        mem_mb=memory_for(fusing),
+        runtime=runtime_for(fusing),
+        gpu=of_job(PLAN.gpus),
+    params:
+        settings=fusion_settings,
+        code=fusion_code("fuse_views.py"),
+    script:
+        "../scripts/fuse_views.py"
+
+
+# The next two run only where the subsamples are work for several jobs. fuse_views then joins their results.
+rule fuse_whole:
+    input:
+        prepared="results/{study}/prepared",
+        needs="results/{study}/needs.tsv",
+    output:
+        folder=directory(WHOLE),
+        labels=f"{WHOLE}/labels.tsv",
+    log:
+        "results/logs/{study}/fuse_{method}_whole.log",
+    priority: 1
+    conda:
+        "../envs/omicweave.yaml"
     threads: threads_for(step("fusion/{method}"))
     resources:
         mem_mb=memory_for(step("fusion/{method}")),
         runtime=runtime_for(step("fusion/{method}")),
-        gpu=of_job(PLAN.gpus),
     params:
-        settings=of_job(PLAN.method_settings),
-        code=lambda wildcards: code("fuse_views.py", PLAN.method_module(wildcards.method)),
+        settings=lambda wildcards: fusion_settings(wildcards) | {"stability": 0},
+        code=fusion_code("fuse_views.py"),
     script:
         "../scripts/fuse_views.py"
+
+
+rule cluster_subsamples:
+    input:
+        prepared="results/{study}/prepared",
+        whole=f"{WHOLE}/labels.tsv",
+    output:
+        labels=PART,
+    log:
+        "results/logs/{study}/fuse_{method}_{part}_of_{parts}.log",
+    priority: 1
+    wildcard_constraints:
+        part="[0-9]+",
+        parts="[0-9]+",
+    conda:
+        "../envs/omicweave.yaml"
+    threads: threads_for(fusing)
+    resources:
+        mem_mb=memory_for(fusing),
+        runtime=runtime_for(fusing),
+    params:
+        settings=fusion_settings,
+        code=fusion_code("cluster_subsamples.py"),
+    script:
+        "../scripts/cluster_subsamples.py"
 
 
 rule evaluate_clusters:

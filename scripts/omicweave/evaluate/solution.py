@@ -9,9 +9,10 @@ import pandas as pd
 from omicweave.cluster.agreement import rand_of_counts
 from omicweave.cluster.ensemble import draw
 from omicweave.cluster.mixture import one_hot
+from omicweave.evaluate.effort import is_large
 from omicweave.evaluate.gaps import Rerun, Split, gaps_between
 from omicweave.evaluate.structure import structure_p_value
-from omicweave.evaluate.subsamples import among, is_large
+from omicweave.evaluate.subsamples import among
 from omicweave.fusion.result import Origin
 from omicweave.fusion.weave.classifier import Classifier
 from omicweave.fusion.weave.joint_space import Reduction

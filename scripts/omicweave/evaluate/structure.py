@@ -40,7 +40,9 @@ def structure_p_value(reduction: Reduction, clusters: int, seed: int = 0) -> flo
     return (reached + 1) / (ROTATIONS + 1)
 
 
-def _rotations(points: np.ndarray, groups: list[np.ndarray], rng: np.random.Generator) -> Iterator[np.ndarray]:
+def _rotations(
+    points: np.ndarray, groups: list[np.ndarray], rng: np.random.Generator
+) -> Iterator[np.ndarray]:
     shapes = []
     for rows in groups:
         centre = points[rows].mean(axis=0)

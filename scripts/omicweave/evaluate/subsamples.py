@@ -9,6 +9,7 @@ import pandas as pd
 
 from omicweave.cluster.ensemble import draw
 from omicweave.errors import InputError
+from omicweave.evaluate.effort import FOLDS, LARGEST_SUBSAMPLE, is_large, subsample_memory
 from omicweave.fusion.registry import method_named
 from omicweave.fusion.result import Origin
 from omicweave.limits import available_memory
@@ -16,20 +17,6 @@ from omicweave.threads import in_background
 from omicweave.views.checks import MIN_ENTITIES
 from omicweave.views.kinds import View, describe, ids_of, subset
 from omicweave.views.repeats import originals
-
-FOLDS = 5
-LARGEST_SUBSAMPLE = 2000
-
-
-def is_large(entities: int) -> bool:
-    """Whether a subsample is capped, so that most entities may never be drawn."""
-    return entities * (FOLDS - 1) / FOLDS > LARGEST_SUBSAMPLE
-
-
-def subsample_memory(method: str, views: pd.DataFrame, entities: int) -> float:
-    """The bytes that a method needs for one subsample of views (as `describe` lists them)."""
-    share = LARGEST_SUBSAMPLE / entities if is_large(entities) else (FOLDS - 1) / FOLDS
-    return method_named(method).memory(views.assign(entities=views["entities"] * share), int(entities * share))
 
 
 @dataclass(frozen=True)
@@ -74,7 +61,9 @@ class Subsamples:
         settings = {"clusters": possible, "seed": self.seeds[number], **self.origin.options}
         try:
             views = among(self.origin.views, ids)
-            found = method.solve(views, **settings) if method.solve else method.run(views, **settings).solutions
+            found = (
+                method.solve(views, **settings) if method.solve else method.run(views, **settings).solutions
+            )
         except InputError:  # nothing varies in this subsample, so it has no clusters
             found = pd.DataFrame()
         found = found.reindex(index=ids, columns=counts, fill_value=0)

@@ -8,7 +8,7 @@ import pandas as pd
 from omicweave.comparison.cost import comparison_memory, require_comparable
 from omicweave.comparison.options import check_tree_options
 from omicweave.comparison.routes import ROUTES
-from omicweave.evaluate.subsamples import subsample_memory
+from omicweave.evaluate.effort import subsample_memory
 from omicweave.fusion.registry import METHODS, SINGLE_VIEWS, base_memory, method_named
 from omicweave.views.checks import cluster_counts
 

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from omicweave.evaluate.effort import LARGEST_SUBSAMPLE, is_large, subsample_count
 from omicweave.evaluate.stability import Stability, judge, stability
-from omicweave.evaluate.subsamples import LARGEST_SUBSAMPLE, Subsamples, is_large
+from omicweave.evaluate.subsamples import Subsamples
 from omicweave.fusion.api import fuse_aligned
 from omicweave.fusion.devices import visible_cards
 from omicweave.fusion.registry import DEFAULT_METHOD, SINGLE_VIEWS, method_named
@@ -21,7 +22,6 @@ from omicweave.io.results import read_table, without_noise, write_table
 from omicweave.preprocess.recipe import Recipe
 from omicweave.views.align import all_entities
 from omicweave.views.kinds import View, ids_of
-from omicweave.workflow.resources import subsample_count
 
 MOST_SINGLE_VIEWS = 24
 _EMBEDDING_AXES = 10
@@ -39,20 +39,28 @@ def fuse_study(settings: Mapping[str, Any], method: str, prepared: Path, out: Pa
         _add_stability(stability(fusion, count, settings["seed"]), fusion.lead, out)
 
 
-def cluster_part(settings: Mapping[str, Any], prepared: Path, whole: Path, part: int, parts: int, out: Path) -> None:
+def cluster_part(
+    settings: Mapping[str, Any], prepared: Path, whole: Path, part: int, parts: int, out: Path
+) -> None:
     """Save the labels of one of so many parts (from 1) of the subsamples of the fusion in `whole`."""
     drawn = _subsamples_of(settings, prepared, whole)
     numbers = range(part - 1, len(drawn.rows), parts)
     with drawn.clustering(numbers) as clustered:
-        save_groups({str(number): {"labels": own} for number, own in zip(numbers, clustered, strict=True)}, out)
+        save_groups(
+            {str(number): {"labels": own} for number, own in zip(numbers, clustered, strict=True)}, out
+        )
 
 
-def join_parts(settings: Mapping[str, Any], prepared: Path, whole: Path, parts: Iterable[Path], out: Path) -> None:
+def join_parts(
+    settings: Mapping[str, Any], prepared: Path, whole: Path, parts: Iterable[Path], out: Path
+) -> None:
     """Fill `out` as `fuse_study` does, from what that wrote to `whole` without subsamples, and all parts."""
     drawn = _subsamples_of(settings, prepared, whole)
     saved = {int(number): own["labels"] for part in parts for number, own in load_groups(part).items()}
     clustered = [saved[number] for number in range(len(drawn.rows))]
-    shutil.copytree(whole, out, ignore=shutil.ignore_patterns(".*"), copy_function=shutil.copyfile, dirs_exist_ok=True)
+    shutil.copytree(
+        whole, out, ignore=shutil.ignore_patterns(".*"), copy_function=shutil.copyfile, dirs_exist_ok=True
+    )
     solutions = drawn.origin.solutions
     lead = solutions.columns[0]
     if (whole / "evidence.tsv").exists():
@@ -68,7 +76,9 @@ def _subsamples_of(settings: Mapping[str, Any], prepared: Path, whole: Path) -> 
     return Subsamples.drawn(method, origin, subsample_count(settings, method), settings["seed"])
 
 
-def _fuse(views: Mapping[str, View], settings: Mapping[str, Any], method: str, prepared: Path, out: Path) -> Fusion:
+def _fuse(
+    views: Mapping[str, View], settings: Mapping[str, Any], method: str, prepared: Path, out: Path
+) -> Fusion:
     """Fuse the views, and write all that does not need subsamples."""
     options, notes = _on_granted_card(method, _options(settings, method))
     start = time.perf_counter()
@@ -110,8 +120,14 @@ def _add_stability(found: Stability, lead: int, out: Path) -> None:
             "verdict": found.verdict,
         },
     }
-    tables = {name: read_table(out / f"{name}.tsv", text=True).assign(**own) for name, own in additions.items()}
-    tables |= {"by_clusters": found.by_clusters, "gaps": found.gaps, "gap_positions": found.positions.round(4)}
+    tables = {
+        name: read_table(out / f"{name}.tsv", text=True).assign(**own) for name, own in additions.items()
+    }
+    tables |= {
+        "by_clusters": found.by_clusters,
+        "gaps": found.gaps,
+        "gap_positions": found.positions.round(4),
+    }
     for name, table in tables.items():
         write_table(table, out / f"{name}.tsv")
     if is_large(len(found.entities)):
@@ -168,7 +184,12 @@ def _cluster_tables(fusion: Fusion, left_out: int) -> dict[str, pd.DataFrame]:
         "entities": len(labels),
         "left_out": left_out,
     }
-    return {"solutions": fusion.solutions, "labels": labels, "clusters": clusters, "summary": pd.DataFrame([summary])}
+    return {
+        "solutions": fusion.solutions,
+        "labels": labels,
+        "clusters": clusters,
+        "summary": pd.DataFrame([summary]),
+    }
 
 
 def _method_tables(fusion: Fusion) -> dict[str, pd.DataFrame]:

@@ -2,10 +2,13 @@
 
 import csv
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from omicweave.evaluate.effort import subsample_count
+from omicweave.fusion.registry import method_named
 from omicweave.workflow.inputs import files_behind
 
 # A Python process with its libraries loaded, before any data.
@@ -17,6 +20,12 @@ _THREADS = 8
 # Memory for each byte of a file as it is unpacked, parsed, aligned and transformed.
 _GROWTH = {".gz": 40, ".h5ad": 20, ".h5mu": 20, ".h5": 20, ".parquet": 20, ".xlsx": 40, ".npz": 4}
 _GROWTH_OF_TEXT = 12
+# The seconds of one core that a subsample takes at least, and the megabytes of its own, or of reading the
+# study's files, that add one more. Its entities are capped, and with them what large files can add.
+_SUBSAMPLE_SECONDS, _HELD_PER_SECOND, _READ_PER_SECOND, _MOST_ADDED = 0.04, 250, 2000, 2
+# The seconds of such work that are worth a thread, and a job.
+_WORTH_A_THREAD, _WORTH_A_JOB = 1.5, 30
+_MOST_PARTS = 16
 
 
 @dataclass(frozen=True)
@@ -24,18 +33,30 @@ class Needs:
     """What a job that holds this much data asks for. Each new attempt doubles memory and time."""
 
     megabytes: float
+    subsamples: int = 0
+    subsample_megabytes: float = 0
+    """What each thread holds while it clusters one."""
 
     @property
     def threads(self) -> int:
-        return 1 if self.megabytes < _SMALL_MEGABYTES else _THREADS
+        if self.megabytes >= _SMALL_MEGABYTES:
+            return _THREADS
+        return max(min(int(self._resampling_seconds / _WORTH_A_THREAD), self.subsamples, _THREADS), 1)
 
     def memory(self, attempt: int) -> int:
         """Megabytes."""
-        return math.ceil(_BASE_MEGABYTES + 1.25 * self.megabytes) * 2 ** (attempt - 1)
+        held = self.megabytes + min(self.threads, self.subsamples) * self.subsample_megabytes
+        return math.ceil(_BASE_MEGABYTES + 1.25 * held) * 2 ** (attempt - 1)
 
     def runtime(self, attempt: int) -> int:
         """Minutes."""
-        return math.ceil(_BASE_MINUTES + self.megabytes / 25) * 2 ** (attempt - 1)
+        return math.ceil(_BASE_MINUTES + self.megabytes / 25 + self._resampling_seconds // 60) * 2 ** (
+            attempt - 1
+        )
+
+    @property
+    def _resampling_seconds(self) -> float:
+        return self.subsamples * (_SUBSAMPLE_SECONDS + self.subsample_megabytes / _HELD_PER_SECOND)
 
 
 def reading_needs(patterns: Iterable[str]) -> Needs:
@@ -51,3 +72,25 @@ def step_needs(table: Path, step: str) -> Needs:
     with table.open(encoding="utf-8") as file:
         sizes = {row["step"]: float(row["megabytes"]) for row in csv.DictReader(file, delimiter="\t")}
     return Needs(sizes.get(step, 0))
+
+
+def fusion_needs(table: Path, method: str, subsamples: int) -> Needs:
+    """For a job of a method that clusters this many subsamples."""
+    needs = step_needs(table, f"fusion/{method}")
+    if not subsamples or method_named(method).can_use_gpu:  # it takes them one by one
+        return needs
+    each = step_needs(table, f"subsample/{method}").megabytes
+    return replace(needs, subsamples=subsamples, subsample_megabytes=each)
+
+
+def subsample_parts(settings: Mapping[str, Any], method: str, patterns: Iterable[str]) -> int:
+    """How many jobs share a fusion's subsamples; 0 if its own job takes them all.
+
+    The jobs are planned before any runs, so this goes by the size of the files behind `patterns`.
+    """
+    count = subsample_count(settings, method)
+    if not count or method_named(method).can_use_gpu:
+        return 0
+    each = _SUBSAMPLE_SECONDS + min(reading_needs(patterns).megabytes / _READ_PER_SECOND, _MOST_ADDED)
+    parts = min(int(count * each / _WORTH_A_JOB), _MOST_PARTS)
+    return parts if parts > 1 else 0

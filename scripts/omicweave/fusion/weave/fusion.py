@@ -39,7 +39,9 @@ class _Groundwork:
     ensemble: Ensemble
 
     @classmethod
-    def of(cls, views: Mapping[str, View], clusters: Sequence[int] | None, seed: int, scale: bool) -> "_Groundwork":
+    def of(
+        cls, views: Mapping[str, View], clusters: Sequence[int] | None, seed: int, scale: bool
+    ) -> "_Groundwork":
         rng, sharp = np.random.default_rng(seed), Reduction.of(views, scale=scale)
         reduction, room = sharp.blurred(), max([MOST_BY_DEFAULT, *(clusters or ())])
         space, points = reduction.join(room)
@@ -62,10 +64,14 @@ class _Groundwork:
         return classifier, *classifier.assign(self.space, self.projections, self.sharp.scores.present)
 
 
-def weave_solutions(views: Mapping[str, View], *, clusters: Sequence[int], seed: int, scale: bool) -> pd.DataFrame:
+def weave_solutions(
+    views: Mapping[str, View], *, clusters: Sequence[int], seed: int, scale: bool
+) -> pd.DataFrame:
     """Those of `weave`, without the evidence, embedding and fit."""
     shared = _Groundwork.of(views, clusters, seed, scale)
-    return solution_table({count: shared.assign(shared.ensemble.labels(count))[1] for count in clusters}, shared.sharp.ids)
+    return solution_table(
+        {count: shared.assign(shared.ensemble.labels(count))[1] for count in clusters}, shared.sharp.ids
+    )
 
 
 def weave(views: Mapping[str, View], *, clusters: Sequence[int] | None, seed: int, scale: bool) -> Fusion:
