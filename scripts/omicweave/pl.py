@@ -8,7 +8,7 @@
 from collections.abc import Callable, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import TypeGuard
+from typing import Any, TypeAlias, TypeGuard
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -23,13 +23,13 @@ from omicweave.report.figures.listing import study_figures
 from omicweave.report.results import Results
 from omicweave.stages.annotations import EndPoint
 from omicweave.stages.export import by_id
-from omicweave.stages.fuse import _EMBEDDING_AXES
+from omicweave.stages.fuse import EMBEDDING_AXES
 from omicweave.stages.outcomes import survival_tables
 from omicweave.views.encoding import as_text
 from omicweave.views.order import natural
 
 Folder = str | PathLike[str]
-Columns = pd.DataFrame | pd.Series
+Columns: TypeAlias = pd.DataFrame | pd.Series
 
 
 def names(study: Folder) -> list[str]:
@@ -66,7 +66,7 @@ def cluster_map(study: Folder | Fusion, labels: Columns | None = None, *, ax: Ax
     if not isinstance(study, Fusion):
         raise InputError("The map needs coordinates. Pass what ow.fuse returned, or a study's folder.")
     results = _InMemory(study, labels)
-    points = by_id(study.embedding.iloc[:, :_EMBEDDING_AXES], "The fusion")
+    points = by_id(study.embedding.iloc[:, :EMBEDDING_AXES], "The fusion")
     results.hold({f"fusion/{results.lead}/embedding.tsv": points.loc[natural(points.index)]})
     return cluster_figures.cluster_map(results).draw_on(ax)
 
@@ -154,7 +154,7 @@ def _figures(study: Folder) -> list[StudyFigure]:
 class _InMemory(Results):
     """One clustering and some tables about it, for the figures that read them as a study's results."""
 
-    def __init__(self, clustering: object, labels: Columns | None = None) -> None:
+    def __init__(self, clustering: Any, labels: Columns | None = None) -> None:
         is_fusion = isinstance(clustering, Fusion)
         clusters = by_id(clustering.labels if is_fusion else clustering, "The clustering")
         numbers = pd.to_numeric(clusters.iloc[:, 0].dropna().astype(object), errors="coerce")
@@ -164,9 +164,10 @@ class _InMemory(Results):
                 "clusters.astype('category').cat.codes + 1."
             )
         self.methods, self.routes = [clustering.method if is_fusion else "clusters"], []
-        self.settings, self._held = {"noun": "sample"}, {}
+        self.settings = {"noun": "sample"}
+        self._held: dict[str, pd.DataFrame] = {}
         self.hold({f"fusion/{self.lead}/labels.tsv": numbers.astype(int).to_frame("cluster")})
-        given = clusters[[]] if labels is None else by_id(labels, "The labels", clusters.index)
+        given = clusters[[]] if labels is None else by_id(labels, "The table of labels", clusters.index)
         self.labels = (
             given.astype(object).map(as_text, na_action="ignore").rename(columns=str).reindex(clusters.index)
         )

@@ -113,11 +113,13 @@ def on_page(ax: Axes) -> Transform:
 
 def shifted(ax: Axes, base: Transform, right: float = 0, up: float = 0) -> Transform:
     """Return a transform moved by so many points."""
-    return base + ScaledTranslation(right, up, AffineDeltaTransform(on_page(ax)))
+    return base + ScaledTranslation(right, up, AffineDeltaTransform(on_page(ax)))  # type: ignore[arg-type]
 
 
 def heading(ax: Axes, title: str, letter: str = "") -> None:
     """Head a cell with its title, and its letter where the caption refers to one."""
+    if (inset := inset_of(ax)) and not inset.lettered:
+        letter = ""
     x, y, wide, tall = box(ax)
     baseline, indent = y + tall - HEADING, 13.0 * bool(letter)
     if letter:
