@@ -25,7 +25,9 @@ def parts_of(wildcards):
 def fusing(wildcards):
     """The needs of a fusion's job, with its share of the subsamples."""
     count = subsample_count(fusion_settings(wildcards), wildcards.method)
-    share = -(-count // int(wildcards.parts)) if wildcards.get("parts") else 0 if parts_of(wildcards) else count
+    share = (
+        -(-count // int(wildcards.parts)) if wildcards.get("parts") else 0 if parts_of(wildcards) else count
+    )
     return fusion_needs(Path(f"results/{wildcards.study}/needs.tsv"), wildcards.method, share)
 
 
@@ -90,10 +92,10 @@ rule cluster_subsamples:
         labels=PART,
     log:
         "results/logs/{study}/fuse_{method}_{part}_of_{parts}.log",
-    priority: 1
     wildcard_constraints:
         part="[0-9]+",
         parts="[0-9]+",
+    priority: 1
     conda:
         "../envs/omicweave.yaml"
     threads: threads_for(fusing)

@@ -3,7 +3,15 @@ import pytest
 from scipy.stats import multivariate_normal
 from sklearn.cluster import KMeans
 
-from omicweave.cluster.mixture import Mixtures, k_means, one_hot
+from omicweave.cluster.mixture import (
+    Mixtures,
+    k_means,
+    normalise,
+    one_hot,
+    ridged_covariance,
+    settle,
+    sphered,
+)
 
 
 @pytest.fixture
@@ -30,3 +38,14 @@ def test_gain_is_the_log_likelihood_ratio_to_one_gaussian(points):
     expected = np.mean(np.log(density) - multivariate_normal(np.zeros(4), total).logpdf(points))
     mixtures = Mixtures.fit(points, one_hot(labels[None], 2), total)
     assert mixtures.gains(points, total) == pytest.approx([expected])
+
+
+@pytest.mark.parametrize("count", [1, 2, 7])
+def test_settling_in_the_sphered_space_equals_the_plain_steps(points, count, monkeypatch):
+    monkeypatch.setattr("omicweave.cluster.mixture._SETTLED", -1)
+    monkeypatch.setattr("omicweave.cluster.mixture._MOST_STEPS", 8)
+    starts = one_hot(np.random.default_rng(0).integers(min(count, 6), size=(3, 90)), count)  # one is empty
+    expected, total = starts, ridged_covariance(points)
+    for _ in range(8):
+        normalise(expected := Mixtures.fit(points, expected, total).log_odds(points))
+    assert settle(sphered(points, total), starts) == pytest.approx(expected, abs=1e-4)

@@ -89,7 +89,8 @@ def normalise(log_odds: np.ndarray) -> np.ndarray:
 def sphered(points: np.ndarray, total: np.ndarray) -> np.ndarray:
     """Centred points as `settle` takes them: with `total` turned into the identity, and a column of ones."""
     turned = points @ np.linalg.inv(np.linalg.cholesky(total)).T
-    return np.column_stack([turned, np.ones(len(points))]).astype(np.float32)
+    spare = np.zeros((len(points), -(points.shape[1] + 1) % 8))  # whole vectors are quicker
+    return np.column_stack([turned, spare, np.ones(len(points))]).astype(np.float32)
 
 
 def settle(points: np.ndarray, memberships: np.ndarray) -> np.ndarray:

@@ -147,20 +147,28 @@ def nearest_others(products: np.ndarray, halves: np.ndarray, first: int, found: 
 
     The rows of `products` are those of the points from `first` on; `halves` are half the squared lengths.
     """
-    most = found.shape[1]
-    least = np.zeros(most)
+    most, size = found.shape[1], len(halves)
+    least, farness = np.zeros(most, np.float32), np.zeros(size + 1, np.float32)
     for row in range(len(products)):
+        for other in range(size):
+            # In single precision, rounding does not decide between points that are equally near.
+            farness[other] = halves[other] - products[row, other]
+        farness[first + row], farness[size] = np.inf, -np.inf  # the last ends the search
         for place in range(most):
             least[place] = np.inf
-        for other in range(len(halves)):
-            # In single precision, rounding does not decide between points that are equally near.
-            farness = np.float32(halves[other] - products[row, other])
-            if farness < least[most - 1] and other != first + row:
-                place = most - 1
-                while place and farness < least[place - 1]:
-                    least[place], found[row, place] = least[place - 1], found[row, place - 1]
-                    place -= 1
-                least[place], found[row, place] = farness, other
+        at = np.uint64(0)
+        while True:
+            bar = least[most - 1]
+            while farness[at] >= bar:
+                at += np.uint64(1)
+            if at == size:
+                break
+            place = most - 1
+            while place and farness[at] < least[place - 1]:
+                least[place], found[row, place] = least[place - 1], found[row, place - 1]
+                place -= 1
+            least[place], found[row, place] = farness[at], at
+            at += np.uint64(1)
 
 
 @_compiled

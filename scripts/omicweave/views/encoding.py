@@ -95,8 +95,9 @@ class Encoding:
 def _numbers(table: pd.DataFrame, numeric: pd.Index, variables: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """A new array of the numeric columns and the indicators, with NaN for gaps."""
     numbers = table if table.columns.equals(numeric) else table[numeric]
-    values = np.empty((len(table), len(numeric) + len(levels)))
-    values[:, : len(numeric)] = numbers.to_numpy()
+    given = numbers.to_numpy()
+    values = np.empty_like(given, float, shape=(len(table), len(numeric) + len(levels)))
+    values[:, : len(numeric)] = given
     for place, (variable, level) in enumerate(zip(variables, levels, strict=True), start=len(numeric)):
         values[:, place] = np.where(table[variable].isna(), np.nan, table[variable] == level)
     return values

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from scipy.linalg import blas
 
 from omicweave.cluster.linkage import matrix_free_ward
 from omicweave.views.encoding import Encoding
@@ -18,7 +19,6 @@ LEVEL_WEIGHT = 0.3
 
 _MOST_DISCRETE_VALUES = 10
 _LUMPY = 0.75
-_VALUES_AT_ONCE = 1 << 15
 # Every subsample asks again about the same names.
 _are_sex_genes = lru_cache(maxsize=8)(are_sex_genes)
 
@@ -49,12 +49,10 @@ class Emphasis:
 
     def apply(self, values: np.ndarray) -> np.ndarray:
         """Map the rows in place, as the table may be large."""
-        rows = -(-_VALUES_AT_ONCE // values.shape[1])
-        for start in range(0, len(values), rows):
-            block = values[start : start + rows]
-            block *= self.weights
-            block -= np.outer(block @ self.level, self.level)
-        return values
+        values *= self.weights
+        if values.flags.f_contiguous:
+            return blas.dger(-1, values @ self.level, self.level, a=values, overwrite_a=True)
+        return blas.dger(-1, self.level, values @ self.level, a=values.T, overwrite_a=True).T
 
     def loadings(self, directions: np.ndarray) -> np.ndarray:
         """What gives, from standardised rows, the scores of the mapped rows along these directions."""

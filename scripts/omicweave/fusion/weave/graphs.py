@@ -15,7 +15,8 @@ NEIGHBOURS = (5, 10)
 _MAP_AXES = 20
 _STEPS = 2
 _DENSE_PER_AXIS = 12
-_ROUNDS, _DEGREE, _SPARE_AXES = 3, 8, 12
+_DEGREES, _SPARE_AXES, _RESIDUAL = (6, *[14] * 9), 12, 1e-3
+_HIGHEST_EDGE = 0.99  # a graph in many pieces has an edge of 1, at which nothing would be damped
 _ROWS_AT_ONCE = 128
 
 
@@ -47,29 +48,29 @@ def diffusion_map(graph: sparse.csr_array, clusters: int) -> np.ndarray:
     scales, walk = 1 / np.sqrt(np.where(degrees > 0, degrees, 1)), graph.copy()
     walk.data *= np.repeat(scales, np.diff(walk.indptr)) * scales[walk.indices]
     axes = min(max(_MAP_AXES, clusters), max(size // 2, 1))
-    if size <= _DENSE_PER_AXIS * axes:
-        values, vectors = positive_eigenpairs(walk.toarray(), axes)
-    else:
-        basis = _slow_subspace(walk, axes + _SPARE_AXES)
-        values, mixtures = positive_eigenpairs(basis.T @ (walk @ basis), axes)
-        vectors = basis @ mixtures
+    is_small = size <= _DENSE_PER_AXIS * axes
+    values, vectors = positive_eigenpairs(walk.toarray(), axes) if is_small else _slow_modes(walk, axes)
     return _unit_rows(vectors * values**_STEPS)
 
 
-def _slow_subspace(walk: sparse.csr_array, width: int) -> np.ndarray:
+def _slow_modes(walk: sparse.csr_array, count: int) -> tuple[np.ndarray, np.ndarray]:
     """By Chebyshev's polynomials, which damp all modes from -1 up to the fastest of those found so far.
 
     That is exact enough to start k-means, and a small part of the cost of block Lanczos.
     """
     from omicweave.cluster.steps import chebyshev
 
-    basis, edge = np.random.default_rng(0).random((walk.shape[0], width)) - 0.5, 0.0
+    basis, edge = np.random.default_rng(0).random((walk.shape[0], count + _SPARE_AXES)) - 0.5, 0.0
     links = walk.indptr.astype(np.uint32), walk.indices.astype(np.uint32), walk.data
-    for turn in range(_ROUNDS):
-        if turn:
-            edge = max(np.linalg.eigvalsh(basis.T @ (walk @ basis))[0], 0.0)
-        basis = np.linalg.qr(chebyshev(*links, basis, edge, _DEGREE))[0]
-    return basis
+    for degree in _DEGREES:
+        basis = np.ascontiguousarray(np.linalg.qr(chebyshev(*links, basis, edge, degree))[0])
+        image = walk @ basis
+        found, mixtures = positive_eigenpairs(basis.T @ image)
+        values, mixtures, edge = found[:count], mixtures[:, :count], found.min(initial=_HIGHEST_EDGE)
+        vectors = basis @ mixtures
+        if np.linalg.norm(image @ mixtures - vectors * values, axis=0).max(initial=0) < _RESIDUAL:
+            break
+    return values, vectors
 
 
 def modularity(graph: sparse.csr_array, labels: np.ndarray) -> float:
