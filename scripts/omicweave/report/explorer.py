@@ -89,7 +89,7 @@ def _explorer(
 ) -> Explorer:
     variables, left_out = [], 0
     for group, columns in groups.items():
-        known = (column for column in columns if column.reindex(ids).notna().any())
+        known = (column for column in columns if column.count())
         own = islice(known, _MOST_OF_A_GROUP)
         variables += [(group, packed(_variable(column, ids) | {"group": group})) for column in own]
         left_out += sum(1 for _ in known)
@@ -157,7 +157,7 @@ def _of_clusters(results: Results) -> Explorer:
         )
         for method in results.methods
     ]
-    return _explorer(results.entity, ids, len(results.membership), layouts, _known(results))
+    return _explorer(results.entity, ids, len(results.membership), layouts, _known(results, ids))
 
 
 def _plane(results: Results, method: str, ids: pd.Index) -> pd.DataFrame:
@@ -231,10 +231,10 @@ def _of_mfa(results: Results) -> Explorer:
     layout = _layout(
         "", points, ids, [solution | {"variables": [_variable(clusters, ids, key)]}], points.columns
     )
-    return _explorer(results.entity, ids, len(coordinates), [layout], _known(results))
+    return _explorer(results.entity, ids, len(coordinates), [layout], _known(results, ids))
 
 
-def _known(results: Results) -> dict[str, Iterable[pd.Series]]:
+def _known(results: Results, ids: pd.Index) -> dict[str, Iterable[pd.Series]]:
     """What else is known of the entities, the most wanted first."""
     name = "prepared/clinical.npz"
     clinical = pd.DataFrame(load_views(results.path(name))["clinical"] if results.has(name) else {})
@@ -245,7 +245,7 @@ def _known(results: Results) -> dict[str, Iterable[pd.Series]]:
     return {
         "Labels": (column for _, column in results.labels.items()),
         "Survival": _survival(results),
-        "Clinical": (column for _, column in clinical.items()),
+        "Clinical": (column for _, column in clinical.reindex(ids).items()),
         "Technical": (
             values.rename(capitalised(factor_name(pd.Series({"factor": kind, "view": view}), "“”")))
             for (kind, view, _), values in factors.items()
