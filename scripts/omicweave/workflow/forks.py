@@ -3,6 +3,7 @@
 Multiprocessing's fork server would not do: it runs the caller's main script again in every child.
 """
 
+import atexit
 import gc
 import json
 import multiprocessing
@@ -92,7 +93,10 @@ def _run(script: str, threads: int, variables: Mapping[str, str]) -> None:
     os.environ |= {**variables, **_limited_to(threads)}
     if threads > 1:
         threadpool_limits(threads)
-    runpy.run_path(script, run_name="__main__")
+    try:
+        runpy.run_path(script, run_name="__main__")
+    finally:
+        atexit._run_exitfuncs()  # which a forked process skips, leaving its temporary files behind
 
 
 if __name__ == "__main__":
