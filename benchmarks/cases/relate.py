@@ -85,9 +85,9 @@ CASES = [
     ),
     Case(
         "gene_trees",
-        "Trees of 200 taxa that each lack a fifth, to groups, consensus and outliers, by trees",
-        (200, 2000),
-        partial(write_genes, missing=0.2),
+        "Trees of 500 taxa that each lack a fifth, to groups, consensus and outliers, by trees",
+        (500, 5000),
+        partial(write_genes, taxa=500, missing=0.2),
         Python("omicweave", all_of_trees),
         [],
         _study("trees.nwk"),

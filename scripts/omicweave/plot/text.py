@@ -26,8 +26,8 @@ def font_file(family: str) -> str:
     return font_manager.findfont(font_manager.FontProperties(family=[family]))
 
 
-@cache
 def _font(family: str) -> FT2Font:
+    """Never keep it: forked processes would share its place in the file, so Matplotlib opens it anew."""
     return font_manager.get_font(font_file(family))
 
 
