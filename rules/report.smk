@@ -64,6 +64,7 @@ rule write_report:
             labels={"item": "Report"},
         ),
         settings="results/{study}/settings.json",
+        answer="results/{study}/answer.txt",
     log:
         "results/logs/{study}/report.log",
     conda:

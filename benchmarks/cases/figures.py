@@ -66,7 +66,7 @@ def scipy_dendrogram(folder):
     from matplotlib.figure import Figure
     from scipy.cluster.hierarchy import dendrogram
 
-    rcParams["pdf.fonttype"] = 42  # editable text, as ours has
+    rcParams.update({"pdf.fonttype": 42, "svg.fonttype": "none"})  # editable text, as ours has
 
     linkage = np.load(folder / "linkage.npy")
 
@@ -74,6 +74,7 @@ def scipy_dendrogram(folder):
         figure = Figure((7.2, 2.95), dpi=200)
         dendrogram(linkage, ax=figure.subplots(), no_labels=True)
         figure.savefig(folder / "scipy.pdf")
+        figure.savefig(folder / "scipy.svg")
         figure.savefig(folder / "scipy.png")
 
     return draw
@@ -147,7 +148,7 @@ CASES = [
     ),
     Case(
         "dendrogram",
-        "A dendrogram as PDF and PNG (leaves)",
+        "A dendrogram as PDF, SVG and PNG (leaves)",
         sizes=(2000, 20_000),
         write_input=write_tree,
         ours=Python("omicweave", our_dendrogram),

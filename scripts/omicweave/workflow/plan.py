@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
+from textwrap import fill
 
 from omicweave.fusion.registry import DEFAULT_METHOD, METHODS, SINGLE_VIEWS, method_named
 from omicweave.io.annotations import annotation_paths
@@ -289,19 +290,28 @@ class Plan:
         return dict.fromkeys(self.requested, 0.0) | earlier
 
     def closing_words(self) -> str:
-        """What the run made, and what ``paper`` would add."""
-        made = [(INDEX, "start here")] + [(path, "published values beside ours") for path in self.scorecard]
-        made += [(report_of(name), self.settings(name)["title"]) for name in self.requested]
-        width = max(len(path) for path, _ in made)
-        lines = [f"  {path:<{width}}  {what}" for path, what in made if Path(path).exists()]
+        """Each study's answer, where it lies, and what ``paper`` would add."""
+        lines = []
+        for name in self.requested:
+            if (answer := Path(report_of(name)).with_name("answer.txt")).exists():
+                headlines = answer.read_text(encoding="utf-8").splitlines()
+                wrapped = (
+                    fill(line, 100, initial_indent="  - ", subsequent_indent="    ") for line in headlines
+                )
+                lines += ["", self.settings(name)["title"], *wrapped, f"  {report_of(name)}"]
+        others = {INDEX: "all studies"} | dict.fromkeys(self.scorecard, "published values beside ours")
+        lines += [""] * bool(lines) + [
+            f"{path}: {what}" for path, what in others.items() if Path(path).exists()
+        ]
         missing = [name for name in self.studies.paper if name not in self.finished]
         if lines and self.scorecard and missing:
             lines.append(
                 f"\nThe target `paper` would add Figure 1 and the studies {', '.join(missing)}, "
                 "with downloads of up to 8 GB."
             )
-        heading = f"\nFinished in {Path.cwd()}. Tables and figures lie beside each report."
-        return "\n".join([heading, *lines, ""]) if lines else ""
+        ending = f"Finished in {Path.cwd()}. Tables and figures lie beside each report."
+        text = "\n".join([*lines, ending, ""]) if lines else ""
+        return "".join(letter for letter in text if letter.isprintable() or letter == "\n")  # users' names
 
 
 def _files_of(views: Iterable[Settings]) -> list[str]:
