@@ -1,4 +1,4 @@
-"""How often `validate` is right: fit on half of a data set, and validate on the other half made like an array.
+"""How often `validate` is right: fit on half of a data set, and validate on the rest made like an array.
 
     python benchmarks/validation.py [FOLDER ...] [--views mrna] [--clusters 3 4 5] [--seeds 3]
 

@@ -85,10 +85,10 @@ def _reappearing(results: Results, name: str) -> Finding:
         sentences.append(f"The clusters owe nothing to {listed(map(quoted, unused))}, so that was not used.")
     if len(scores := results.table(f"{folder}/ari.tsv")[:MOST_LABELLINGS]):
         agreeing = (
-            f"{agreement(row.ari)} with {quoted(row.labels)} (ARI {score(row.ari)})"
+            f"{agreement(row.ari)} agree with {quoted(row.labels)} (ARI {score(row.ari)})"
             for row in scores.itertuples()
         )
-        sentences.append(f"The assignments agree {listed(agreeing)}.")
+        sentences.append(f"The assignments {listed(agreeing)}.")
     if repeated := samples["in_study"].sum():
         headline += ", but this is no independent validation"
         sentences.append(

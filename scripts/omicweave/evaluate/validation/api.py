@@ -221,7 +221,7 @@ def _marker_tests(
 
 
 def _shown(views: Iterable[Transfer], ids: pd.Index, codes: np.ndarray, code: int) -> tuple[float, float]:
-    """How one cluster's members differ from the rest in its markers: the correlation with the study, and t."""
+    """How a cluster's members differ from the rest in its markers: the correlation with the study, and t."""
     expected, observed, scores = [], [], np.zeros(len(ids))
     for view in views:
         own = codes[rows := ids.get_indexer(view.ids)]

@@ -56,9 +56,9 @@ def validation(results: Results, cohort: str | None = None) -> Captioned:
     name_rows(right, table["verdict"], side="right", gap=8)
     frame(right, x=Scale("Correlation", min(table["correlation"].fillna(0).min() - 0.05, 0), 1))
     right.axvline(ALIKE, color=MUTED, linewidth=0.6, dashes=(4, 3))
-    right.hlines(rows, 0, table["correlation"].fillna(0), colors=colours, linewidth=0.9)
+    right.hlines(rows, 0, table["correlation"].fillna(0), colors=colours.tolist(), linewidth=0.9)
     faces = np.where(table["verdict"].eq(REAPPEARS).to_numpy()[:, None], colours, 1)
-    right.scatter(table["correlation"], rows, 26, faces, edgecolors=colours, zorder=3).set_clip_on(False)
+    right.scatter(table["correlation"], rows, 26, faces, edgecolors=colours.tolist(), zorder=3, clip_on=False)
     for ax in (left, right):
         ax.set_ylim(len(table) - 0.4, -0.6)
     return figure, (
