@@ -1,4 +1,4 @@
-"""The invented study of the default run and the tutorial."""
+"""The invented study of the default run and the subtype guide."""
 
 import pytest
 

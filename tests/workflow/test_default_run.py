@@ -6,7 +6,6 @@ import subprocess
 import sys
 import sysconfig
 import zipfile
-from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -135,21 +134,3 @@ def test_snakemakes_own_report(default_run, from_wheel):
 def test_a_git_install_holds_the_workflow(tmp_path):
     command = install(f"git+{ROOT.as_uri()}", tmp_path / "environment")
     assert "wisconsin" in run(command, tmp_path, "run", "--dry-run")
-
-
-def test_the_tutorial_runs_in_an_empty_folder(from_wheel, tmp_path):
-    blocks = re.findall(
-        "```(python|sh|yaml)\n(.*?)```", (ROOT / "docs" / "tutorial.md").read_text(), re.DOTALL
-    )
-    for kind, adjacent in groupby(blocks, key=lambda block: block[0]):
-        text = "".join(code for _, code in adjacent)
-        if kind == "python":
-            run(from_wheel.with_name("python"), tmp_path, "-c", f"import omicweave as ow\n{text}")
-        elif kind == "sh":
-            run(from_wheel, tmp_path, *text.split()[1:])
-        else:
-            with (tmp_path / "omicweave.yaml").open("a") as config:
-                config.write(text)
-    assert "3 stable clusters" in (tmp_path / "results" / "my_study" / "report.html").read_text()
-    assert ">Hazard ratio</text>" in (tmp_path / "figure_2.svg").read_text()
-    assert not (tmp_path / "results" / "sim_trees").exists()

@@ -166,7 +166,7 @@ def read_survival(
     among
         The samples to choose from, such as those that have a cluster.
     **options
-        ``samples``, ``format`` and the others of docs/clinical.md.
+        ``samples``, ``format`` and the others of docs/inputs.md.
 
     Examples
     --------

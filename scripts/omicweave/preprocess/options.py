@@ -1,4 +1,4 @@
-"""The keys of a view that say how to preprocess it, as docs/preprocessing.md describes them."""
+"""The keys of a view that say how to preprocess it, as config/README.md describes them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
