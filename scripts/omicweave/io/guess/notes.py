@@ -23,6 +23,9 @@ _FEATURE_NOTE = (
 )
 # These may also be a sample or a gene, so they count only beside another note.
 _SHORT_NOTE = "pos|gc|rt|mass|stat|sd|se|cv|min|max"
+_GENOTYPE = re.compile(r"([ABCGT])[/|:]?([ABCGT])|([01])[/|]([01])")
+_NO_CALL = re.compile(r"(?i)nn|nc|no ?call|[-.?]|\.[/|]\.")
+_ANCESTRY = re.compile("(?i)race|ethnic|ancestry|population")  # whose codes include AA and CA
 _EDGE, _MOST_FEATURES = 40, 1000
 
 
@@ -69,7 +72,24 @@ def entity_notes(grid: Grid) -> np.ndarray:
     """Which columns among measurements are classes or summaries. A table of mixed variables has none."""
     is_text = np.bincount(grid.words["column"], minlength=len(grid.columns)) > 0
     is_text[is_text] = np.isnan(grid.numbers[:, is_text]).all(axis=0)
+    is_text[_genotypes(grid)] = False
     notes = named(grid.columns, f"{CLASS_NAME}|{_TOTAL}")
     notes[-3:] |= named(grid.columns[-3:], SUMMARY)  # elsewhere a mean is a feature, as of an image
     measured = (~notes & ~is_text).sum()
     return (notes | (is_text & (measured >= FEWEST_FEATURES))) & (measured >= 4 * (notes | is_text).sum())
+
+
+def _genotypes(grid: Grid) -> list[int]:
+    """The columns whose words are pairs of two alleles, such as AA, AB and BB, or 0/1 and 1/1."""
+
+    def are_pairs(words: np.ndarray) -> bool:
+        calls = [_GENOTYPE.fullmatch(word) for word in words if not _NO_CALL.fullmatch(word)]
+        alleles = {allele for call in filter(None, calls) for allele in call.groups() if allele}
+        return all(calls) and len(alleles) == 2
+
+    levels = grid.words.groupby("column")["text"].unique()
+    return [
+        column
+        for column, words in levels.items()
+        if are_pairs(words) and not _ANCESTRY.search(grid.columns[column])
+    ]
