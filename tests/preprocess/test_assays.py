@@ -18,7 +18,7 @@ from omicweave.preprocess.treatment import TRAITS
 from omicweave.report.figures.features import markers
 from omicweave.report.methods_text import methods_paragraph
 from omicweave.report.results import Results
-from omicweave.views.assays import ASSAY, ASSAYS
+from omicweave.views.assays import ASSAY, ASSAYS, own_colours
 from studies import analyse
 
 CLASSES = pd.Series(np.arange(90) % 3).add_prefix("s")
@@ -183,6 +183,16 @@ def test_no_axis_of_peaks_follows_depth():
     depths = np.log(peaks.sum(axis=1))
     assert ow.prepare(peaks, transform="tf_idf", axes=50).corrwith(depths).abs().max() > 0.75
     assert ow.prepare(peaks, assay="atac").corrwith(depths).abs().max() < 0.5
+
+
+def test_beta_values_keep_their_colours_once_a_batch_is_removed():
+    rng, plate = np.random.default_rng(0), pd.Series(np.arange(60) % 2)
+    betas = pd.DataFrame(rng.beta(0.4, 0.4, (60, 50))).mul(1 - 0.2 * plate, axis=0)
+    corrected = ow.prepare(betas, assay="methylation", remove=plate)
+    assert corrected.max(axis=None) > 1
+    assert own_colours(corrected).label == "Beta value"
+    for other in (betas - betas.mean(), np.log2(betas / (1.001 - betas))):
+        assert own_colours(ow.prepare(other, assay="methylation")) is None
 
 
 def test_a_study_records_its_assays_and_draws_each_in_its_own_colours(tmp_path):

@@ -97,5 +97,8 @@ def own_colours(table: object) -> Colours | None:
     assay = ASSAYS.get(assay_of(table) or "")
     if not (assay and assay.colours and isinstance(table, pd.DataFrame)) or holds_axes(table):
         return None
-    values = numbers_of(table)
-    return None if ((values < assay.colours.low) | (values > assay.colours.high)).any() else assay.colours
+    # Removing a batch effect pushes some values a little past the ends.
+    values, (*_, low, high) = numbers_of(table), assay.colours
+    margin = (high - low) / 10
+    outside = np.count_nonzero((values < low - margin) | (values > high + margin))
+    return None if outside > values.size / 20 else assay.colours
