@@ -285,6 +285,8 @@ def test_a_cbioportal_study_tells_more_in_its_other_files(tmp_path):
     fields = "generic_assay_type: METHYLATION\ngeneric_entity_meta_properties: NAME,OFFSET\n"
     (tmp_path / "meta_probes.txt").write_text(fields + "data_filename: probes.txt")
     assert (ow.read(path).to_dict(), assay_of(ow.read(path))) == ({"cg1": {"s1": 0.5}}, "methylation")
+    (tmp_path / "meta_study.txt").write_text("type_of_cancer: brca")
+    assert files_of(path) == [path, tmp_path / "meta_probes.txt"]  # so a change to it reruns the study
     save(tmp_path / "case_lists" / "cases_sequenced.txt", [["case_list_ids: s1", "s9"]])
     assert ow.read(example(tmp_path, "mc3.txt", "data_mutations.txt"))["A"].to_dict() == {
         "s1": 1,
@@ -352,7 +354,7 @@ REFUSED = {
     "huge segment": ("cohort.seg", "1600000", "1e18", {}, "start and end in bases"),
     "word in records": ("tidy.tsv", "6", "six", {}, "line 4 .*'six' is not a number"),
     "thousands": ("merged_by_r.txt", "\t5\t", "\t1.329\t", {}, "may stand for decimals or for thousands"),
-    "no sample": ("cohort.maf", "\ts2\t", "\t\t", {}, "line 6 names no entity"),
+    "no sample": ("cohort.maf", "\ts2\t", "\t\t", {}, "line 6 names no sample"),
 }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from omicweave.cli.entry import Entry
-from omicweave.io.layouts.portals import cbioportal_meta
+from omicweave.io.containers.companions import cbioportal_meta
 
 # A pattern for a file's type, stable ID and name -> what it holds. The first that fits is taken.
 _CONTENTS = {

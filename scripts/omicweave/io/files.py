@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from omicweave.errors import InputError
-from omicweave.io.containers.companions import files_of, triplets
+from omicweave.io.containers.companions import other_parts, triplets
 from omicweave.limits import free_memory, within_memory
 from omicweave.views.order import natural
 
@@ -43,14 +43,7 @@ def matching(pattern: str | Path) -> list[Path]:
         return [path]
     matches = glob.glob(str(path), recursive=True)  # noqa: PTH207 (Path.glob takes no absolute pattern)
     found = [Path(match) for match in natural(matches) if _is_input(Path(match))]
-    # PLINK's .bim and 10x's barcodes are read with the file that they belong to.
-    parts = {
-        part
-        for own in found
-        if own.suffix in (".bed", ".mtx", ".gz")
-        for part in files_of(own)
-        if part != own
-    }
+    parts = other_parts(found)
     return [own for own in found if own not in parts]
 
 
@@ -70,11 +63,7 @@ def expand(pattern: str | Path) -> list[Path]:
 
 
 def checksum(file: Path) -> str:
-    """A file's SHA-256; for a folder, that of its files' names and checksums."""
-    if file.is_dir():
-        return hashlib.sha256(
-            "".join(f"{checksum(own)}  {own.name}\n" for own in files_of(file)).encode()
-        ).hexdigest()
+    """A file's SHA-256."""
     with file.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()
 

@@ -2,6 +2,7 @@
 
 import glob
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -56,7 +57,29 @@ def files_of(path: Path) -> list[Path]:
         return [file for triplet in found for file in triplet if file]
     if path.suffix == ".bed":
         return [path, *(file for suffix in (".bim", ".fam") if (file := path.with_suffix(suffix)).is_file())]
-    return [path, *filter(None, (sequenced_cases(path), gdc_sample_sheet(path)))]
+    # Listing the folder for each of thousands of trees would be slow, so a study must show by a name.
+    is_in_study = path.name.startswith("data_") or (path.parent / "meta_study.txt").is_file()
+    meta = cbioportal_meta_file(path) if is_in_study else None
+    return [path, *filter(None, (meta, sequenced_cases(path), gdc_sample_sheet(path)))]
+
+
+def cbioportal_meta(meta: Path) -> dict[str, str]:
+    """The fields of one of a study's meta files."""
+    with suppress(OSError), meta.open(errors="replace") as text:
+        return dict(re.findall(r"(?m)^(\w+):[ \t]*(.*?)\s*$", text.read(2**16)))
+    return {}
+
+
+def cbioportal_meta_file(path: Path) -> Path | None:
+    """The file of a cBioPortal study that says what this one holds."""
+    metas, name = sorted(path.parent.glob("*meta*.txt")), path.name.removesuffix(".gz")
+    return next((meta for meta in metas if cbioportal_meta(meta).get("data_filename") == name), None)
+
+
+def other_parts(paths: Iterable[Path]) -> set[Path]:
+    """PLINK's .bim and 10x's barcodes, which are read with the file that they belong to."""
+    leading = (path for path in paths if path.name.endswith((".bed", ".mtx", ".mtx.gz")))
+    return {file for path in leading for file in files_of(path) if file != path}
 
 
 def sequenced_cases(path: Path) -> Path | None:

@@ -1,16 +1,14 @@
 """The matrices of data portals: cBioPortal, Firehose, Xena, GEO and GCT."""
 
 import re
-from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from omicweave.errors import InputError
-from omicweave.io.files import without_gz
+from omicweave.io.containers.companions import cbioportal_meta, cbioportal_meta_file
 from omicweave.io.layouts.layout import Layout, Top, either, has_columns, places, split_below
 from omicweave.io.layouts.long import Long
 from omicweave.io.layouts.wide import Wide
@@ -27,13 +25,6 @@ _CBIOPORTAL_ASSAYS = {
     "copy_number_alteration|data_(?:log2_?|linear_?)?cna": "copy_number",
 }
 _GENES = "hugosymbol entrezgeneid"
-
-
-def cbioportal_meta(meta: Path) -> dict[str, str]:
-    """The fields of one of a study's meta files."""
-    with suppress(OSError), meta.open(errors="replace") as text:
-        return dict(re.findall(r"(?m)^(\w+):[ \t]*(.*?)\s*$", text.read(2**16)))
-    return {}
 
 
 def _by_symbol(_: InputFile, calls: pd.DataFrame) -> pd.DataFrame:
@@ -53,8 +44,7 @@ def _read_cbioportal(sheet: Sheet, header: Header) -> Grid | dict[str, Grid]:
     if len(places(header, "sampleid value")) == 2:
         return _LONG_CALLS(sheet, header)
     path = sheet.file.path
-    metas = map(cbioportal_meta, sorted(path.parent.glob("*meta*.txt")))
-    meta = next((own for own in metas if own.get("data_filename") == without_gz(path).name), {})
+    meta = cbioportal_meta(described) if (described := cbioportal_meta_file(path)) else {}
     kind = meta.get("generic_assay_type") or meta.get("genetic_alteration_type") or path.name
     assay = next((own for start, own in _CBIOPORTAL_ASSAYS.items() if re.match(start, kind.casefold())), None)
     listed = " ".join(map(fold, meta.get("generic_entity_meta_properties", "").split(",")))
