@@ -75,7 +75,7 @@ def gigabytes(size: float) -> str:
     return f"{size / GIGABYTE:,.{1 if size >= GIGABYTE else 3}f} GB"
 
 
-def require_room(needed: float, file: object, remedy: str = "Keep fewer features or entities.") -> None:
+def require_room(needed: float, file: object, remedy: str = "Keep fewer features or samples.") -> None:
     """Refuse to read a file that needs more bytes than this process can still take."""
     require_memory(needed, f"Reading {file}", f"{remedy} Or give the job more memory.", free_memory())
 

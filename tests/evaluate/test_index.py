@@ -34,5 +34,5 @@ def test_any_index_counts_as_its_text(name, index):
 
 @pytest.mark.parametrize("name", EVALUATIONS)
 def test_a_repeated_id_is_named(name):
-    with pytest.raises(InputError, match="more than one entity named '3'"):
+    with pytest.raises(InputError, match="has the ID '3' more than once"):
         evaluated(name, [*range(19), 3])

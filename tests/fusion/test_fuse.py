@@ -105,7 +105,7 @@ def test_tiny_clusters_are_flagged():
         ({"method": "kmeans"}, "no fusion method 'kmeans'"),
         ({"neighbours": 5}, "weave has no setting 'neighbours'. Choose from scale"),
         ({"scale": "no"}, "weave.scale is 'no', and must be true or false"),
-        ({"clusters": 61}, "60 entities cannot form 61"),
+        ({"clusters": 61}, "60 samples cannot form 61"),
         ({"clusters": 2.5}, "whole number"),
         ({"seed": -1}, "seed .* minimum of 0"),
         ({"method": "mfa", "axes": 0}, "mfa.axes .* minimum of 1"),
@@ -121,7 +121,7 @@ def test_a_study_too_large_for_a_method_is_sent_to_weave(monkeypatch):
     monkeypatch.setenv("OMICWEAVE_MEMORY_GB", "1")
     views, classes = cohort(sizes=(4000, 4000), features=12)
     for method in ("snf", "umkl"):
-        with pytest.raises(ow.InputError, match=f"{method} on 8,000 entities.* GB.*weave would need"):
+        with pytest.raises(ow.InputError, match=f"{method} on 8,000 samples.* GB.*weave would need"):
             ow.fuse(views, method, 2)
     fusion = ow.fuse(views, clusters=2)
     assert adjusted_rand(fusion.labels, classes) > 0.99

@@ -66,7 +66,7 @@ def test_a_method_is_one_module_and_one_line(tmp_path, monkeypatch):
 
     assert step_sizes(describe(views), membership(views), "robust").loc["fusion/toy", "megabytes"] == 60
     monkeypatch.setenv("OMICWEAVE_MEMORY_GB", "0.01")
-    with pytest.raises(ow.InputError, match=r"toy on 60 entities .* 0\.060 GB"):
+    with pytest.raises(ow.InputError, match=r"toy on 60 samples .* 0\.060 GB"):
         ow.fuse(views, "toy", 2)
 
 

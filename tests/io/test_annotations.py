@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from omicweave.errors import AmbiguityError, InputError
-from omicweave.io.annotations import read_clinical, read_labels, read_survival
+from omicweave.io.annotations import Annotation, read_clinical, read_survival
 from omicweave.io.archive import load_views
 from omicweave.io.results import read_table
 from omicweave.ledger import Ledger
@@ -20,6 +20,10 @@ def file(tmp_path):
         return tmp_path / "notes.csv"
 
     return write
+
+
+def read_labels(path, ledger=None, **options):
+    return Annotation.read("labels", {"path": path, **options}, ledger).table
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ import pytest
 from scipy import sparse
 
 import omicweave as ow
-from omicweave.io.annotations import read_labels
+from omicweave.io.annotations import Annotation
 from omicweave.io.containers.cells import read_cells
 from omicweave.io.containers.h5ad import read_obs
 from omicweave.io.read import read_views
@@ -34,7 +34,7 @@ def test_h5ad(tmp_path, cells, monkeypatch):
     pd.testing.assert_frame_equal(ow.read(path), cells.to_df(), check_names=False)
     np.testing.assert_array_equal(ow.read(path, layer="twice", entities="columns"), 2 * COUNTS.T)
     assert sparse.issparse(read_cells(path).X)
-    assert list(read_labels(path)["type"]) == list("BBTT")
+    assert list(Annotation.read("labels", path).table["type"]) == list("BBTT")
     with pytest.raises(ow.InputError, match=r"no layer 'counts'.*'twice'"):
         ow.read(path, layer="counts")
     monkeypatch.setenv("OMICWEAVE_MEMORY_GB", "1.6e-7")  # room for the stored matrix alone

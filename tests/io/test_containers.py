@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import omicweave as ow
-from omicweave.io.annotations import read_clinical, read_labels, read_survival
+from omicweave.io.annotations import Annotation, read_clinical, read_survival
 from omicweave.io.containers.phylip import is_phylip
 from omicweave.ledger import Ledger
 from omicweave.views.assays import ASSAY
@@ -68,7 +68,7 @@ def test_r_files_as_annotations():
     assert clinical.loc["s4"].tolist() == ["LumA", "II", 70, 40, 1]
     assert clinical.isna().sum().tolist() == [1, 1, 1, 0, 1]
     assert read_survival(FIXTURES / "clinical.rds")["event"].to_dict() == {"007": 1, "NA": 0, "s4": 1}
-    labels = read_labels(FIXTURES / "factor.rds").iloc[:, 0]
+    labels = Annotation.read("labels", FIXTURES / "factor.rds").table.iloc[:, 0]
     assert labels.dropna().to_dict() == {"007": "LumB", "NA": "LumA", "s4": "LumA"}
 
 
@@ -189,7 +189,7 @@ def test_the_cases(reference):
 
 def test_the_originals(shared):
     real = shared / "cases" / "real"
-    labels = read_labels(real / "r" / "CellLines_metadata.RDS")
+    labels = Annotation.read("labels", real / "r" / "CellLines_metadata.RDS").table
     assert (len(labels), labels.loc["HCT_CL100049490_L01_10", "celltype"]) == (206, "HCT")
     table = ow.read(real / "qiime1" / "rich_dense_otu_table.biom")
     assert (table.shape, table.loc["Sample1", "GG_OTU_2"]) == ((6, 5), 5)

@@ -81,7 +81,7 @@ REFUSED = {
     "no id column in counts": ("g1,g2,g3\n15,2,3\n25,3,4\n5,1,1\n", "where IDs are expected"),
     "unnamed column": (PLAIN.replace("EGFR", ""), "after 'TP53' has values but no name"),
     "second header": (PLAIN.replace("\n007", "\nunit,mg,mg,mg\n007"), "line 2 .*second header"),
-    "thousands or decimals": ("id\ta\nx\t1.234\ny\t987\nz\t2.001\n", "line 2: the mark in '1.234'"),
+    "thousands or decimals": ("id\ta\nx\t1.234\ny\t987\nz\t2.001\n", "line 2: the separator in '1.234'"),
     "mixed marks": (PLAIN.replace(",", ";").replace("7.25", "7,25"), "'7,25' is not a number"),
     "one column": ("a\nb\nc\n", "single column"),
     "header only": ("id,a,b\n", "no rows"),
@@ -136,6 +136,20 @@ def test_numbers_and_categories_mix(read_text):
     assert list(table["batch"].cat.categories) == ["1", "2"]
     turned = 'id,a,b,c\nage,50,NA,61\ndrug,None,"x, ""y""",\nbatch,1,2,1\n'
     pd.testing.assert_frame_equal(read_text(turned, entities="columns", categorical=["batch"]), table)
+
+
+def test_genotypes_beside_measurements_are_features_and_classes_are_not(read_text):
+    texts = {
+        "rs1": ["AA", "AB", "BB", "NC"],
+        "rs2": ["C/T", "T/T", "C/T", "C/C"],
+        "APOE": ["0/0", "0|1", "1/1", "./."],
+        "race": ["AA", "CA", "CA", "AA"],
+        "blood": ["A", "AB", "B", "A"],
+    }
+    table = pd.DataFrame(np.random.default_rng(0).random((4, 20)), list("wxyz")).add_prefix("protein_")
+    with pytest.warns(UserWarning, match="left out 'blood', 'race' as"):
+        read = read_text(table.assign(**texts).to_csv())
+    assert list(read.select_dtypes("category")) == ["rs1", "rs2", "APOE"]
 
 
 def test_numbered_entities_and_features_are_kept(read_text):

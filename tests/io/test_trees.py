@@ -52,7 +52,7 @@ def test_dialects(text, labels):
         ("(a:0,5,b:1,5);", "decimal point"),
         ("(a,,c);", "no name"),
         ("('a'b,c);", "partly in quotes"),
-        ("(a,b,a);", "tree 1.*more than one entity named 'a'"),
+        ("(a,b,a);", "tree 1.*has the ID 'a' more than once"),
         ("hello", "not a tree"),
         ("", "holds no tree"),
     ],

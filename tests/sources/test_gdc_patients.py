@@ -147,7 +147,9 @@ def drafted(tmp_path, monkeypatch):
 
     def draft(url, project=LUAD):
         main(["init", "--gdc", project, "--gdc-url", url])
-        return yaml.safe_load(Path("omicweave.yaml").read_text())["studies"][project.lower().replace("-", "_")]
+        return yaml.safe_load(Path("omicweave.yaml").read_text())["studies"][
+            project.lower().replace("-", "_")
+        ]
 
     return draft
 

@@ -92,17 +92,17 @@ def test_alike_ids_are_different_entities_if_a_view_has_both():
             "'c' shares only 0",
         ),
         ({"a": table(IDS[:9]), "b": table(IDS[:9]).T}, "transpose it"),
-        ({"a": table(IDS[:2])}, "has 2 entities"),
+        ({"a": table(IDS[:2])}, "has 2 IDs"),
         ({"a": table(IDS[:9]) * 0}, "'a' is constant"),
         ({"a": table(IDS[:9])[[]]}, "no features"),
         ({"a": parse_newick("(a:0,b:0,c:0);")[0]}, "'a' is constant"),
         (
             {"a": table("abc").assign(y=[1, -np.inf, 2])},
-            "'a' has an infinite value for entity 'b' in feature 'y'",
+            "'a' has an infinite value for sample 'b' in feature 'y'",
         ),
-        ({"a": table("abcde").assign(y=[1.5, "low", 2, 3, 4])}, "word 'low' for entity 'b' in feature 'y'"),
+        ({"a": table("abcde").assign(y=[1.5, "low", 2, 3, 4])}, "word 'low' for sample 'b' in feature 'y'"),
         ({"a": table(IDS[:9]).reset_index()}, "make them the index"),
-        ({"a": table("aba")}, "more than one entity named 'a'"),
+        ({"a": table("aba")}, "has the ID 'a' more than once"),
     ],
 )
 def test_faults(views, message):
@@ -166,7 +166,7 @@ def test_annotations_follow_the_views():
 
 
 def test_more_clusters_than_entities():
-    with pytest.raises(InputError, match="5 entities cannot form 6 clusters"):
+    with pytest.raises(InputError, match="5 samples cannot form 6 clusters"):
         cluster_counts(6, 5)
 
 
@@ -175,7 +175,7 @@ def test_a_tree_of_two_taxa_is_left_out_among_others(tmp_path):
     trees, ledger = read_views("gene", tmp_path / "genes.nwk"), Ledger()
     assert list(align(trees, ledger=ledger)) == ["gene_1", "gene_3"]
     assert ledger.to_frame()["item"].tolist() == ["gene_2"]
-    with pytest.raises(InputError, match="has 2 entities"):
+    with pytest.raises(InputError, match="has 2 IDs"):
         align({"only": trees["gene_2"]}, ledger=ledger)
 
 

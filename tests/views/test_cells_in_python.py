@@ -102,7 +102,7 @@ def test_a_sparse_table_is_checked(all_are_large):
     table = as_view("x", cells(), keep_sparse=True)
     values = table.values.tolil()
     values[4, 2] = np.inf
-    with pytest.raises(ow.InputError, match="entity 'c26' in feature 'f0_2'"):
+    with pytest.raises(ow.InputError, match="sample 'c26' in feature 'f0_2'"):
         align({"x": replace(table, values=values.tocsr())}, ledger=Ledger())
     with pytest.raises(ow.InputError, match="is constant"):
         align({"x": replace(table, values=table.values[[0] * 30])}, ledger=Ledger())

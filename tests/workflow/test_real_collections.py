@@ -5,7 +5,6 @@ import numpy as np
 import omicweave as ow
 from omicweave.cluster.agreement import ari_over_cuts
 from omicweave.cluster.linkage import cut
-from omicweave.io.annotations import read_labels
 from omicweave.io.results import read_table
 
 
@@ -36,9 +35,8 @@ def test_consensus_of_mammal_gene_trees_has_the_known_clades(shared):
 def test_consensus_of_disconnected_layers_finds_the_research_groups(shared):
     folder = shared / "data" / "net_aucs"
     tree = ow.compare(ow.read_views("aucs", folder / "edges.tsv")).consensus_tree()
-    assert (
-        ari_over_cuts(tree.linkage, read_labels(folder / "labels.tsv")["label"].reindex(tree.ids)).max() > 0.5
-    )
+    labels = read_table(folder / "labels.tsv", index="id")["label"]
+    assert ari_over_cuts(tree.linkage, labels.reindex(tree.ids)).max() > 0.5
 
 
 def test_bootstrap_trees_with_negative_branches(shared):

@@ -99,7 +99,7 @@ def _require_workable(table: pd.DataFrame, name: str) -> None:
     if observations < FEWEST_OBSERVATIONS:
         raise InputError(
             f"View {name!r} has {observations} observation(s) of each node, and a network needs at least "
-            f"{FEWEST_OBSERVATIONS}. Check which way round the table is, or build a tree."
+            f"{FEWEST_OBSERVATIONS}. Check whether the table needs transposing, or build a tree."
         )
     remedy = "Keep fewer nodes, or build a tree."
     if nodes > MOST_NODES:

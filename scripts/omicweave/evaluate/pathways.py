@@ -17,6 +17,7 @@ from omicweave.io.gene_sets import read_gene_sets
 from omicweave.preprocess.blocks import blocks, dense
 from omicweave.preprocess.moderated_t import group_moments
 from omicweave.preprocess.ranking import false_discovery_rates
+from omicweave.views.feature_names import without_version
 from omicweave.views.kinds import Table, View
 
 COLUMNS = [
@@ -29,7 +30,6 @@ FEWEST_MEMBERS = 3
 
 GeneSets = Mapping[str, Collection[str]]
 _PARTS = re.compile(r"\||\s+\(|\)$")  # TP53|7157 and TP53 (7157)
-_VERSION = re.compile(r"^(ENS[A-Z]*\d+)\.\d+$")
 
 
 def enrich(
@@ -117,7 +117,7 @@ def match_gene_sets(
 
 
 def _key(gene: str) -> str:
-    return _VERSION.sub(r"\1", gene.strip().upper())
+    return without_version(gene).upper()
 
 
 def _features_of(genes: pd.Index, table: Table) -> tuple[np.ndarray, sparse.csr_array]:

@@ -93,11 +93,11 @@ class Method:
             )
         needed, least = self.memory(views, entities), base_memory(views, entities)
         remedy = (
-            "Tables and trees need far less than networks and matrices; or keep fewer features or entities."
+            "Tables and trees need far less than networks and matrices; or keep fewer features or samples."
         )
         if needed > least:
             remedy = f"The method {DEFAULT_METHOD} would need about {gigabytes(least)}."
-        require_memory(needed, f"{self.name} on {entities:,} entities and {len(views):,} views", remedy)
+        require_memory(needed, f"{self.name} on {entities:,} samples and {len(views):,} views", remedy)
 
 
 def method_named(name: str) -> Method:

@@ -40,8 +40,8 @@ def graph_nodes(
     ids = union_of(map(ids_of, views.values()))
     if len(ids) < (fewest := 3 if clusters is None else max(*clusters, 2)):
         raise InputError(
-            f"The views hold {len(ids)} entities, and these clusters need at least {fewest}. "
-            "Ask for fewer clusters, or add entities."
+            f"The views hold {len(ids)} samples, and these clusters need at least {fewest}. "
+            "Ask for fewer clusters, or add samples."
         )
     return ids, [positions(ids, ids_of(view)) for view in views.values()]
 

@@ -193,5 +193,5 @@ def _without_stray_words(grid: Grid) -> Grid:
     is_stray = is_measured[grid.words["column"]]
     strays, words = grid.words[is_stray], grid.words[~is_stray]
     cells = grid.rows[strays["row"]] + ": " + grid.columns[strays["column"]]
-    grid.file.note("value", cells, "a word among numbers")
+    grid.file.note("value", cells, "text in a numeric column")
     return replace(grid, words=words, categorical=tuple(grid.columns[words["column"].unique()]))

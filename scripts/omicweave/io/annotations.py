@@ -135,14 +135,6 @@ def numbered(stem: str, number: int) -> str:
     return stem if number == 1 else f"{stem}_{number}"
 
 
-def read_labels(path: str | Path, *, ledger: Ledger | None = None, **options: Any) -> pd.DataFrame:
-    """Known classes of the entities: a categorical column for each labelling, indexed by ID.
-
-    Columns that cannot be classes are left out: constants, names and measurements.
-    """
-    return Annotation.read("labels", {"path": path, **options}, ledger).table
-
-
 def read_clinical(path: str | Path, *, ledger: Ledger | None = None, **options: Any) -> pd.DataFrame:
     """Variables to test against clusters, as float and categorical columns indexed by ID."""
     return Annotation.read("clinical", {"path": path, **options}, ledger).table
@@ -241,8 +233,8 @@ def _classes(file: InputFile, table: pd.DataFrame) -> pd.DataFrame:
             labels[name] = column.astype("category")
     if not labels:
         raise InputError(
-            f"{file} has no column of classes among {some(table.columns)}. Labels need a column of IDs and a "
-            "column in which several entities share each of two or more values."
+            f"{file} has no column of classes among {some(table.columns)}. Labels need a column of IDs and "
+            "one of classes, with at least two classes of several samples each."
         )
     return pd.DataFrame(labels)
 
@@ -253,7 +245,7 @@ def _not_classes(column: pd.Series, alone: bool) -> str | None:
     if len(levels) < 2:
         return "it has fewer than two classes"
     if is_name_column(column) or (not alone and len(levels) > max(MOST_CODES, len(column) / 2)):
-        return "most entities have a value of their own"
+        return "most of its values are unique"
     if not alone and len(levels) > MOST_CODES and all(map(is_number, levels)):
         return "it holds measurements, not classes"
     return None
@@ -270,5 +262,5 @@ def _without_names(file: InputFile, table: pd.DataFrame) -> pd.DataFrame:
     if (patients := patient_column(table.columns)) and table[patients].nunique() > len(table) / 2:
         names = list({*names, patients})
     file.note("column", empty, "it has no values")
-    file.note("column", names, "it has a different name for most entities")
+    file.note("column", names, "it holds identifiers")
     return table.drop(columns=[*empty, *names])

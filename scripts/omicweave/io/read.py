@@ -73,7 +73,7 @@ def read_views(
 ) -> dict[str, View]:
     """Read every view of a file or glob: each tree, layer, modality or file is one.
 
-    One view is called `name`, and several ``name_part``. A table is turned if its columns are among
+    One view is called `name`, and several ``name_part``. A table is transposed if its columns are among
     `known_ids` or its rows among `known_features`, or if `sides`, from `orient_tables`, says so. With
     `keep_sparse`, a large sparse matrix stays a `SparseTable`. Other arguments are those of `read`.
 
@@ -96,7 +96,7 @@ def read_views(
             sides[view] = "columns" if rows > columns else "rows"
         entry.ledger.chose(view, "entities", sides.get(view, "rows"), "file")
         if sides.get(view) == "columns":
-            reason = "its column names are the study's entities"
+            reason = "its column names are the study's IDs"
             grid.file.note("table", [grid.file.path.name], reason, action="transposed")
 
     def finished(view: str, item: View | Grid) -> View:

@@ -80,6 +80,6 @@ def _batch_columns(clinical: Annotation, names: list[str]) -> pd.DataFrame:
     if absent := [name for name in names if name not in clinical.table]:
         raise InputError(
             f"batch names {some(absent)}, but {clinical.file} has no such column that groups the "
-            f"entities. Use any of {some(clinical.table.columns, 20)}."
+            f"samples. Use any of {some(clinical.table.columns, 20)}."
         )
     return clinical.table[names]

@@ -193,7 +193,7 @@ def _refuse_near_matches(id_lists: Mapping[str, pd.Index]) -> None:
     advice = " For TCGA barcodes, match: sample does that." if is_barcode(pairs[0][0]) else ""
     raise InputError(
         f"Some IDs ({len(pairs):,}) nearly match, differing only in punctuation, case, leading zeros or R's "
-        f"X prefix: {examples}. Spell each entity the same way everywhere.{advice}"
+        f"X prefix: {examples}. Spell each ID the same way everywhere.{advice}"
     )
 
 

@@ -29,8 +29,8 @@ def check_view(name: str, view: View) -> None:
     size = len(ids_of(view))
     if size < MIN_ENTITIES:
         raise InputError(
-            f"View {name!r} has {size} entities ({some(ids_of(view)) or 'none'}), and at least "
-            f"{MIN_ENTITIES} are needed. If it is a table, check that its entities are in rows."
+            f"View {name!r} has {size} IDs ({some(ids_of(view)) or 'none'}), and at least "
+            f"{MIN_ENTITIES} are needed. If it is a table, it may need transposing."
         )
     if isinstance(view, pd.DataFrame):
         varies = _check_table(name, view)
@@ -42,7 +42,7 @@ def check_view(name: str, view: View) -> None:
         varies = isinstance(view, Network) or bool(np.ptp(view.values) > 0)
     if not varies:
         raise InputError(
-            f"View {name!r} is constant: this {kind_of(view)} does not tell any two entities apart. "
+            f"View {name!r} is constant: this {kind_of(view)} does not tell any two samples apart. "
             "Check its values, or leave it out."
         )
 
@@ -75,7 +75,7 @@ def _check_sparse(name: str, table: SparseTable) -> bool:
 
 def _refuse_infinite(name: str, entity: str, feature: str) -> NoReturn:
     raise InputError(
-        f"View {name!r} has an infinite value for entity {entity!r} in feature {feature!r}. "
+        f"View {name!r} has an infinite value for sample {entity!r} in feature {feature!r}. "
         "The logarithm of zero is a common cause: add 1 before taking it, or mark the value as missing."
     )
 
@@ -87,12 +87,12 @@ def _check_category(name: str, column: pd.Series) -> None:
     if 0 < len(words) < numbers and (numbers > MOST_CODES or numbers > len(column) / 2):
         entity = column.index[column == words.iloc[0]][0]
         raise InputError(
-            f"View {name!r} has the word {words.iloc[0]!r} for entity {entity!r} in feature {column.name!r}, "
+            f"View {name!r} has the word {words.iloc[0]!r} for sample {entity!r} in feature {column.name!r}, "
             "which otherwise holds numbers. Convert the column with pandas.to_numeric(errors='coerce')."
         )
     if is_name_column(column):
         raise InputError(
-            f"In view {name!r}, the column {column.name!r} has a different text for each entity. If these "
+            f"In view {name!r}, the column {column.name!r} has a different text for each sample. If these "
             "are IDs, make them the index; if they are numbers, convert them; otherwise remove the column."
         )
 
@@ -180,7 +180,7 @@ def cluster_counts(clusters: int | Iterable[int] | None, entities: int) -> list[
     # To weigh a number against others takes one entity to spare.
     if counts[-1] > (most := entities - (len(counts) > 1)):
         raise InputError(
-            f"{entities:,} entities cannot form {counts[-1]:,} clusters. Set clusters between 2 and "
+            f"{entities:,} samples cannot form {counts[-1]:,} clusters. Set clusters between 2 and "
             f"{most:,}, or leave it out to have it chosen from the data."
         )
     return counts

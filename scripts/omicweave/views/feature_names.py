@@ -34,8 +34,13 @@ def match_features(wanted: Iterable[str], given: Iterable[str]) -> dict[str, str
     return {name: found[name] for name in wanted if name in found}
 
 
+def without_version(gene: str) -> str:
+    """``ENSG00000141510`` for ``ENSG00000141510.17``; any other name only loses its stray spaces."""
+    return _ENSEMBL_VERSION.sub(r"\1", gene.strip())
+
+
 def _parts(name: str) -> list[str]:
-    return [loose(_ENSEMBL_VERSION.sub(r"\1", part.strip())) for part in name.split("|") if part.strip("? ")]
+    return [loose(without_version(part)) for part in name.split("|") if part.strip("? ")]
 
 
 def _by_key(names: Iterable[str], keys_of: Callable[[str], list[str]]) -> dict[str, str]:

@@ -50,6 +50,11 @@ def loose_keys(names: Iterable[str]) -> set[str]:
     return {loose(shortened(name, "patient")) for name in names}
 
 
+def overlap(first: set[str], second: set[str]) -> float:
+    """The share of the smaller set of IDs that the other has too."""
+    return len(first & second) / max(min(len(first), len(second)), 1)
+
+
 def replicate_rank(name: str) -> tuple[int, str]:
     """Largest for the replicate that the Broad Institute keeps: analyte H, R, T, then the last barcode."""
     return _RNA_ANALYTES.get(_codes(name)[2], 0), name

@@ -95,8 +95,8 @@ def as_view(name: str, given: object, *, keep_sparse: bool = False) -> View:
         if hasattr(given, "obs_names"):
             raise InputError("A MuData holds several tables. Pass one of them, such as mdata['rna'].")
     raise InputError(
-        f"View {name!r} is a {type(given).__name__}, which has no IDs to match entities by. Pass a DataFrame "
-        "with entities in rows, an AnnData, a NetworkX graph, or a Tree, Network, Distances or Kernel."
+        f"View {name!r} is a {type(given).__name__}, which has no IDs to match samples by. Pass a DataFrame "
+        "with samples in rows, an AnnData, a NetworkX graph, or a Tree, Network, Distances or Kernel."
     )
 
 

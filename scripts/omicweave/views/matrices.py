@@ -35,7 +35,7 @@ class PairMatrix:
         values = np.asarray(values, dtype=np.float64)
         if values.shape != (len(self.ids),) * 2:
             raise InputError(
-                f"A {self.noun} of {len(self.ids)} entities must be square, not of shape {values.shape}."
+                f"A {self.noun} of {len(self.ids)} IDs must be square, not of shape {values.shape}."
             )
         self._refuse(~np.isfinite(values), values, "is not a finite number. Give a value for every pair")
         self._refuse(

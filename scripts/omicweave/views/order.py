@@ -36,8 +36,8 @@ def as_ids(labels: Iterable[object], holder: str) -> pd.Index:
         ids = pd.Index([str(label) for label in labels], dtype=object, name="id")
     if not ids.is_unique:
         raise InputError(
-            f"{holder} has more than one entity named {some(ids[ids.duplicated()].unique())}. "
-            "Give each its own ID, or remove the repeats."
+            f"{holder} has the ID {some(ids[ids.duplicated()].unique())} more than once. "
+            "Give each sample its own ID, or remove the repeats."
         )
     return ids
 
@@ -49,9 +49,7 @@ def positions(ids: pd.Index, wanted: Iterable[str]) -> np.ndarray:
     names = wanted if isinstance(wanted, pd.Index) else pd.Index(wanted)
     found = ids.get_indexer(names)
     if (found < 0).any():
-        raise InputError(
-            f"There is no entity named {some(names[found < 0])}. Ask only for IDs that are present."
-        )
+        raise InputError(f"There is no ID {some(names[found < 0])}. Ask only for IDs that are present.")
     return found
 
 

@@ -54,7 +54,7 @@ def _shared(
     (ids, others), notes = shared_entities(views), []
     if len(ids) < (fewest := max([*(clusters or ()), 3])):
         raise InputError(
-            f"{method} uses only the entities that are in every view. There are {len(ids)}, and it needs "
+            f"{method} uses only the samples that are in every view. There are {len(ids)}, and it needs "
             f"{fewest}. Use weave or snf, which use them all."
         )
     if len(others):

@@ -51,11 +51,11 @@ def read_phylip(file: InputFile) -> Grid:
     """A square or triangular matrix, whose rows may run over several lines."""
     lines = [pair for pair in enumerate(load_text(file.path).splitlines(), start=1) if pair[1].strip()]
     if not (lines and lines[0][1].strip().isdecimal()):
-        raise InputError(f"{file} does not start with the number of entities, as PHYLIP's distances do.")
+        raise InputError(f"{file} does not start with the number of taxa, as PHYLIP's distances do.")
     size, faults = int(lines[0][1]), []
     if not 0 < size < len(lines):
-        raise InputError(f"{file} announces {size:,} entities, and has {len(lines) - 1:,} rows. Check it.")
-    require_room(8 * size**2, file, "Keep fewer entities.")
+        raise InputError(f"{file} announces {size:,} taxa, and has {len(lines) - 1:,} rows. Check it.")
+    require_room(8 * size**2, file, "Keep fewer taxa.")
     for layout in _LAYOUTS:
         values, ids, at = np.full((size, size), np.nan), list[str](), 1
         with suppress(ValueError, IndexError):

@@ -164,7 +164,8 @@ def _names(file: InputFile, dimnames: RObject | None, shape: tuple[int, ...]) ->
     if not {"rows": rows, "columns": columns}.get(file.options.entities or "", rows and columns):
         raise InputError(
             f"{file}: the matrix has no {'column' if rows else 'row'} names. Set its dimnames in R; or, if "
-            "only its features lack names, set entities. The option modality picks one of several objects."
+            "only its features lack names, set entities to rows or columns, wherever the samples are. The "
+            "option modality picks one of several objects."
         )
     return rows or range(1, shape[0] + 1), columns or range(1, shape[1] + 1)
 
@@ -174,5 +175,5 @@ def _distances(file: InputFile, distances: RObject) -> Grid:
 
     if not (ids := distances.texts("Labels")):
         raise InputError(f"{file}: the distances have no labels. Compute them from a table with row names.")
-    require_room(8 * len(ids) ** 2, file, "Keep fewer entities.")
+    require_room(8 * len(ids) ** 2, file, "Keep fewer samples.")
     return distance_grid(file, squareform(distances.values()), ids)

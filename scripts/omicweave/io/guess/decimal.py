@@ -27,7 +27,7 @@ def decimal_mark(sheet: Sheet, rows: list[Row], *, has_fractions: bool = False) 
         beside_whole = any(cells[column].strip().isdigit() for _, cells in rows if column < len(cells))
         if (beside_whole and not has_fractions) or (mark == ",") != (sheet.delimiter == ";"):
             raise InputError(
-                f"{sheet.file}, line {line}: the mark in {cell!r} may stand for decimals or for thousands. "
+                f"{sheet.file}, line {line}: the separator in {cell!r} may mark decimals or thousands. "
                 "Save the file without thousands separators, or set the view's decimal to '.' or ','."
             )
     return next(iter(unclear), ".")

@@ -24,7 +24,7 @@ def square_values(grid: Grid, *, fill: bool = True) -> np.ndarray | None:
     for spelling in (str, loose):
         rows, columns = grid.rows.map(spelling), grid.columns.map(spelling)
         if rows.is_unique and columns.is_unique and (order := columns.get_indexer(rows)).min() >= 0:
-            require_room(4 * grid.numbers.nbytes, grid.file, "Keep fewer entities.")
+            require_room(4 * grid.numbers.nbytes, grid.file, "Keep fewer samples.")
             values = grid.numbers.take(order, axis=1)
             gaps = np.isnan(values)
             return np.where(gaps, values.T, values) if fill and gaps.any() else values

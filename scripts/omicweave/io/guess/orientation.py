@@ -10,7 +10,7 @@ from omicweave.io.guess.header import ENTITY_HEADER, FEATURE_HEADER
 from omicweave.io.tables.grid import Grid
 from omicweave.views.align import MIN_OVERLAP
 from omicweave.views.column_names import fold
-from omicweave.views.ids import loose_keys
+from omicweave.views.ids import loose_keys, overlap
 
 _SAMPLE_NAME = re.compile(
     r"TCGA[-._]|GTEX[-._]|C3[LN][-.]|GSM\d|[SED]RR\d|[ACGT]{12}|(?:sample|patient|subject|case|donor|cell)[\W_]?\d",
@@ -49,7 +49,7 @@ _Keys = dict[str, set[str]]
 
 def _matching_side(keys: _Keys, known: set[str]) -> str | None:
     """The side that names known entities."""
-    shares = {side: len(own & known) / max(min(len(own), len(known)), 1) for side, own in keys.items()}
+    shares = {side: overlap(own, known) for side, own in keys.items()}
     side = max(shares, key=shares.__getitem__)
     return side if shares[side] >= MIN_OVERLAP else None
 

@@ -69,18 +69,18 @@ class Long:
             records = records[:-1]
         if records.empty:
             raise InputError(f"{file} has no values below its header. Check that it was saved completely.")
-        _refuse_blank(file, records, "entity")
+        _refuse_blank(file, records["entity"], "sample")
         return self.tidy(file, records)
 
 
-def _refuse_blank(file: InputFile, records: pd.DataFrame, role: str) -> None:
-    if (blank := records[role] == "").any():
-        raise InputError(f"{file}, line {blank.idxmax()} names no {role}. Name it, or remove the line.")
+def _refuse_blank(file: InputFile, names: pd.Series, noun: str) -> None:
+    if (blank := names == "").any():
+        raise InputError(f"{file}, line {blank.idxmax()} names no {noun}. Name it, or remove the line.")
 
 
 def pivot(file: InputFile, records: pd.DataFrame, assay: str | None) -> Grid:
     """The grid of entities by features. A pair may be listed again, but only with the same value."""
-    _refuse_blank(file, records, "feature")
+    _refuse_blank(file, records["feature"], "feature")
     (rows, entities), (columns, features) = (pd.factorize(records[role]) for role in ("entity", "feature"))
     require_room(
         8 * len(features) * len(entities), f"{file} as a table of {len(entities):,} x {len(features):,}"

@@ -22,7 +22,7 @@ UNASSIGNED_READS = (
 )
 """The rows in which HTSeq and STAR sum the reads of no gene. Sorting may have put them anywhere."""
 NO_ENTITY, NO_FEATURE = (
-    "it describes the features, and is not an entity",
+    "it is an annotation of the features",
     "a class or a summary among measurements",
 )
 
@@ -51,7 +51,7 @@ def to_table(grid: Grid, entities: str) -> pd.DataFrame:
     table = typed_columns(grid, grid.file.options.categorical)
     texts = table.iloc[:, np.unique(grid.words["column"])].select_dtypes("category")
     if names := [feature for feature, column in texts.items() if is_name_column(column)]:
-        grid.file.note("feature", names, "it has a different text for each entity")
+        grid.file.note("feature", names, "it holds identifiers")
         table = table.drop(columns=names)
     if grid.assay:
         table.attrs[ASSAY] = grid.assay
@@ -69,8 +69,8 @@ def refuse_repeated_ids(grid: Grid) -> None:
         where = "lines " + " and ".join(map(str, grid.lines[grid.rows == repeats[0]][:2]))
     raise InputError(
         f"{grid.file}, {where}: the ID {repeats[0]!r} is repeated (duplicates: {some(repeats)}). Remove or "
-        "merge the repeats. If these are not the IDs, set id_column or entities; for a long table, set "
-        "columns; for an edge list, set kind: network."
+        "merge the repeats. If these are not the IDs, set id_column, or transpose the table with the setting "
+        "entities; for a long table, set columns; for an edge list, set kind: network."
     )
 
 
@@ -160,7 +160,9 @@ def refuse_word(grid: Grid, words: pd.DataFrame, *, options: bool = True) -> NoR
         option = "list the feature under categorical"
     elif np.isnan(grid.numbers[row]).all() and len(grid.columns) > 1:
         remedy = f"All of {grid.rows[row]!r} is text: remove it if it is a second header or a note"
-        option = f"set entities: {'rows' if grid.turned else 'columns'} if it is a feature"
+        option = (
+            f"transpose the table with entities: {'rows' if grid.turned else 'columns'} if it is a feature"
+        )
     else:
         remedy = "Correct it, or write NA if it is missing"
         option = "list the word under missing_values, or the feature under categorical"

@@ -160,7 +160,11 @@ class _Nodes:
         if "".join(self.words[inner - 1]).strip():
             misplaced[inner] |= np.array([bool(word.strip()) for word in self.words[inner - 1]])
         if (faulty := unbalanced | misplaced).any():
-            fault = "the brackets do not pair up" if unbalanced[faulty.argmax()] else "a mark is out of place"
+            fault = (
+                "the brackets do not pair up"
+                if unbalanced[faulty.argmax()]
+                else "a bracket or colon is out of place"
+            )
             self._refuse(
                 faulty.argmax(),
                 f"{fault}. Check that the file is whole, that each tree ends with a semicolon, and that "
