@@ -29,7 +29,7 @@ _STAGES = {
 def draw_workflow(edges: Iterable[tuple[str, str]], folder: Path) -> None:
     """Write ``figure_01_workflow`` in each format, given the pairs (rule, rule that reads its output)."""
     with house_style():
-        figure, (ax,) = sheet((470, [1]), width=350)
+        figure, (ax,) = sheet((470, [1]), width=460)
         # Tables go straight on; without that arrow every view would seem to become a tree or a network.
         rule_graph(ax, edges, _STAGES, kept=[("preprocess", "align_views")])
         save(figure, folder, "figure_01_workflow")
