@@ -149,7 +149,10 @@ def muon_prepared(folder):
 
 
 def study(folder):
-    return {"views": {"cite": {"path": "cells.h5mu"}}, "labels": {"path": "cells.h5mu", "variables": ["cell_type"]}}
+    return {
+        "views": {"cite": {"path": "cells.h5mu"}},
+        "labels": {"path": "cells.h5mu", "variables": ["cell_type"]},
+    }
 
 
 CASES = [

@@ -1,8 +1,10 @@
 """Sparse cells stay sparse up to their leading axes."""
 
 import tracemalloc
+from dataclasses import replace
 
 import anndata
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,10 +14,15 @@ from scipy import sparse
 
 import omicweave as ow
 from omicweave.cluster.agreement import adjusted_rand
+from omicweave.evaluate.markers import rank_markers
+from omicweave.io.archive import save_groups
+from omicweave.io.containers.cells import read_cells
 from omicweave.io.results import read_table
 from omicweave.ledger import Ledger
+from omicweave.preprocess.axes import feature_arrays, load_features
 from omicweave.preprocess.recipe import Recipe
 from omicweave.views.factors import Factor
+from omicweave.views.kinds import TRANSFORM
 from omicweave.views.sparse_table import SparseTable
 from studies import analyse
 
@@ -68,10 +75,65 @@ def test_few_features_or_no_axes_give_what_a_dense_table_would(cells):
 
 def test_the_axes_of_many_cells_are_found_from_some_and_place_all(cells, monkeypatch):
     exact = ow.prepare(cells)
-    monkeypatch.setattr("omicweave.preprocess.axes.MOST_SAMPLES", 150)
+    monkeypatch.setattr("omicweave.preprocess.blocks.MOST_SAMPLES", 150)
     drawn = ow.prepare(cells)
     assert not np.allclose(drawn, exact)
     assert np.linalg.lstsq(drawn.iloc[:, :2], exact["PC1"])[1] < 0.02 * (exact["PC1"] ** 2).sum()
+
+
+@pytest.mark.parametrize("options", [{}, {"axes": 0}, {"transform": "log2"}])
+def test_a_recipe_from_some_cells_treats_and_corrects_all_in_blocks(cells, monkeypatch, options):
+    monkeypatch.setattr("omicweave.preprocess.blocks.MOST_SAMPLES", 100)
+    monkeypatch.setattr("omicweave.views.sparse_table._STORED_IN_A_BLOCK", 10_000)
+    counts = cells.to_df()
+    counts.iloc[7] = 0
+    table = SparseTable.of(counts.to_numpy(), counts.index, counts.columns).subset(counts.index[::-1])
+    plates = (pd.Series(np.arange(300) % 4, counts.index).astype(str)).to_frame("plate")
+    recipe, prepared = Recipe.fit(table, name="rna", ledger=Ledger(), remove=plates, **options)
+    assert "values" not in vars(table)  # which would be a copy of the whole
+    assert prepared.index.tolist() == counts.index[::-1].drop("c7").tolist()
+    assert_allclose(prepared.groupby(plates["plate"]).mean().std(), 0, atol=1e-5)
+    assert_allclose(recipe.apply(counts, batches=plates).loc[prepared.index], prepared, atol=1e-3)
+
+
+def test_a_removed_batch_leaves_no_markers_behind_the_axes(cells, tmp_path):
+    random, counts = np.random.default_rng(0), cells.to_df()
+    plates = pd.DataFrame(
+        {"plate": np.where(random.random(300) < 0.1 + 0.7 * (TYPES == 0), "A", "B")}, TYPES.index
+    )
+    counts["ambient"] = random.poisson(np.where(plates["plate"] == "A", 30, 1))
+    table = SparseTable.of(counts.to_numpy(), counts.index, counts.columns)
+    genes = Recipe.fit_with_features(table, name="rna", ledger=Ledger(), remove=plates)[2]
+    save_groups({"rna": feature_arrays(genes)}, tmp_path / "features.npz")
+    genes = replace(load_features(tmp_path / "features.npz")["rna"], attrs={TRANSFORM: "none"})
+    left = replace(genes, removed=None)
+    assert "ambient" in rank_markers({"rna": left}, TYPES, top=100)["feature"].tolist()
+    assert "ambient" not in rank_markers({"rna": genes}, TYPES, top=100)["feature"].tolist()
+    exact = ow.remove_batches(left.to_frame(), plates)
+    exact += left.to_frame().mean() - exact.mean()
+    exact.attrs, embedding = genes.attrs, pd.get_dummies(TYPES[20:], dtype=float)
+    for describe, given in ((ow.feature_statistics, TYPES[20:]), (ow.loadings, embedding)):
+        found, expected = (describe({"rna": own}, given) for own in (genes, exact))
+        found, expected = (
+            own.sort_values("feature", kind="stable", ignore_index=True) for own in (found, expected)
+        )
+        pd.testing.assert_frame_equal(found, expected, atol=1e-4, rtol=1e-3)
+
+
+def test_a_large_matrix_is_read_in_narrow_canonical_blocks(cells, monkeypatch, tmp_path):
+    monkeypatch.setattr("omicweave.io.containers.h5ad._LARGE", 0)
+    monkeypatch.setattr("omicweave.io.containers.h5ad._STORED_AT_ONCE", 10_000)
+    cells.X = cells.X.astype("f8")[:, ::-1]
+    cells.X.data[::9], cells.X.indices = 0, cells.X.indices.astype("i8")
+    cells.write(path := tmp_path / "cells.h5ad")
+    found = read_cells(path).X
+    assert (found.dtype, found.indices.dtype, found.data.all()) == ("f4", "i4", True)
+    assert not (found != cells.X).nnz
+    for part, place in (("indices", 5), ("indptr", 1)):
+        with h5py.File(path, "r+") as file:
+            file["X"][part][place] = 10**6
+        with pytest.raises(ow.InputError, match="AnnData"):
+            read_cells(path)
 
 
 def test_sex_gets_no_axis(cells):

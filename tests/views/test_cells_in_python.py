@@ -103,8 +103,8 @@ def test_a_sparse_table_is_checked(all_are_large):
     values = table.values.tolil()
     values[4, 2] = np.inf
     with pytest.raises(ow.InputError, match="entity 'c26' in feature 'f0_2'"):
-        align({"x": replace(table, values=values.tocsr())}, ledger=Ledger())
+        align({"x": replace(table, stored=values.tocsr())}, ledger=Ledger())
     with pytest.raises(ow.InputError, match="is constant"):
-        align({"x": replace(table, values=table.values[[0] * 30])}, ledger=Ledger())
+        align({"x": replace(table, stored=table.values[[0] * 30])}, ledger=Ledger())
     values[4, 2] = np.nan
     assert not sparse_table.stays_sparse(values.tocsr())

@@ -10,6 +10,7 @@ import pandas as pd
 from omicweave.errors import InputError, some
 from omicweave.evaluate.permutation import labelled
 from omicweave.ledger import Ledger
+from omicweave.preprocess.blocks import row_blocks
 from omicweave.preprocess.defaults import normalised
 from omicweave.preprocess.moderated_t import Moments, group_moments
 from omicweave.preprocess.recipe import Recipe
@@ -42,7 +43,7 @@ def _transformed(name: str, table: Table) -> Table:
         return normalised(name, table)
     if is_binary(table):
         return table
-    return Recipe.fit(table, name=name, ledger=Ledger())[0].features_of(table, Ledger())  # genes, not axes
+    return Recipe.fit_with_features(table, name=name, ledger=Ledger())[2]  # genes, not axes
 
 
 def with_indicators(table: pd.DataFrame) -> pd.DataFrame:
@@ -88,7 +89,7 @@ class Grouped:
     @cached_property
     def moments(self) -> Moments:
         """Of each cluster."""
-        return group_moments(self.table.values, self.codes)
+        return moments_of(self.table, self.codes)
 
     @cached_property
     def varies(self) -> np.ndarray:
@@ -115,6 +116,25 @@ def require_shared(tables: Mapping[str, Table], ids: pd.Index, what: str) -> Non
             f"The {what} has IDs such as {some(ids[:3])}, and view {name!r} such as {some(table.index[:3])}. "
             "Index both by the same IDs, with the samples in rows."
         )
+
+
+def rows_of(table: Table, rows: np.ndarray) -> np.ndarray:
+    """Some rows of a table of numbers, written out."""
+    return table.take(rows).to_array() if isinstance(table, SparseTable) else table.to_numpy()[rows]
+
+
+def moments_of(table: Table, codes: np.ndarray) -> Moments:
+    """Those of each group of a table of numbers, less the batches that a sparse one still holds."""
+    counts, means, squares = group_moments(table.values, codes)
+    if isinstance(table, SparseTable) and table.removed:
+        effects = table.removed.effects.astype(np.float64)
+        for code in range(len(counts)):
+            own = table.removed.basis[rows := np.flatnonzero(codes == code)].astype(np.float64)
+            own -= (centre := own.mean(axis=0))
+            means[code] -= centre @ effects
+            products = sum(own[part].T @ block for part, block in row_blocks(table.values, rows))
+            squares[code] += ((own.T @ own @ effects - 2 * products) * effects).sum(axis=0)
+    return counts, means, squares.clip(0)
 
 
 def pooled(moments: Moments, groups: np.ndarray | slice = slice(None)) -> np.ndarray:

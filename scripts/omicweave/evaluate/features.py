@@ -4,23 +4,24 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from omicweave.evaluate.feature_tables import (
     Grouped,
     grouped,
     measured_tables,
+    moments_of,
     pooled,
     require_shared,
     stacked,
 )
 from omicweave.evaluate.fisher import fisher_p_values
-from omicweave.preprocess.blocks import blocks
-from omicweave.preprocess.moderated_t import group_moments, moderated_t
+from omicweave.preprocess.blocks import blocks, row_blocks
+from omicweave.preprocess.moderated_t import moderated_t
 from omicweave.preprocess.ranking import false_discovery_rates
 from omicweave.views.encoding import CONSTANT
-from omicweave.views.kinds import View
+from omicweave.views.kinds import Table, View
 from omicweave.views.order import as_ids
+from omicweave.views.sparse_table import SparseTable
 
 COLUMNS = ["view", "cluster", "feature", "mean", "mean_rest", "difference", "t", "p_value", "fdr"]
 _FEWEST_TO_CORRELATE = 3
@@ -97,16 +98,16 @@ def loadings(views: Mapping[str, View], embedding: pd.DataFrame) -> pd.DataFrame
     for name, table in tables.items():
         rows = np.flatnonzero(table.index.isin(embedding.index))
         if len(rows) >= _FEWEST_TO_CORRELATE:
-            values = table.values if len(rows) == len(table) else table.values[rows]
-            found = _correlations(values, embedding.loc[table.index[rows]].to_numpy(dtype=float))
+            table = table if len(rows) == len(table) else table.take(rows)
+            found = _correlations(table, embedding.loc[table.index].to_numpy(dtype=float))
             part = pd.DataFrame(found, columns=embedding.columns).assign(view=name, feature=table.columns)
             parts.append(part.sort_values("feature"))
     return stacked(parts, ["view", "feature", *embedding.columns])
 
 
-def _correlations(values: np.ndarray | sparse.csr_array, axes: np.ndarray) -> np.ndarray:
-    (counts,), (means,), (squares,) = group_moments(values, np.zeros(len(axes), dtype=int))
-    axes = axes - axes.mean(axis=0)
+def _correlations(table: Table, axes: np.ndarray) -> np.ndarray:
+    (counts,), (means,), (squares,) = moments_of(table, np.zeros(len(axes), dtype=int))
+    values, axes = table.values, axes - axes.mean(axis=0)
     spreads = np.tile(np.square(axes).sum(axis=0), (len(counts), 1))
     if isinstance(values, np.ndarray):
         products = np.empty_like(spreads)
@@ -117,7 +118,9 @@ def _correlations(values: np.ndarray | sparse.csr_array, axes: np.ndarray) -> np
                 spreads[part] -= gaps.T @ axes**2 + (gaps.T @ axes) ** 2 / counts[part, None].clip(1)
             products[part] = block.T @ axes
     else:
-        products = values.T @ axes
+        products = sum(block.T @ axes[part] for part, block in row_blocks(values))
+    if isinstance(table, SparseTable) and table.removed:
+        products -= table.removed.effects.T @ (table.removed.basis.T @ axes)
     varies = (np.sqrt(squares / counts.clip(1)) > CONSTANT * np.abs(means)) & (counts >= _FEWEST_TO_CORRELATE)
     by_both = np.sqrt(squares[:, None] * spreads.clip(0))
     return (products / np.where(varies[:, None] & (by_both > 0), by_both, np.nan)).clip(-1, 1)

@@ -8,12 +8,13 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from omicweave.evaluate.feature_tables import pooled, with_indicators
+from omicweave.evaluate.feature_tables import moments_of, pooled, with_indicators
+from omicweave.evaluate.fisher import fisher_p_values
 from omicweave.evaluate.permutation import labelled
 from omicweave.geometry.base import Geometry
 from omicweave.geometry.from_view import geometry_of
 from omicweave.preprocess.defaults import normalised
-from omicweave.preprocess.moderated_t import Moments, group_moments, moderated_variances
+from omicweave.preprocess.moderated_t import Moments, moderated_variances
 from omicweave.preprocess.ranking import false_discovery_rates, highest
 from omicweave.views.assays import own_colours
 from omicweave.views.cells import named_views
@@ -73,7 +74,7 @@ def rank_markers(views: Mapping[str, View], clusters: pd.Series, *, top: int = 2
         if not 2 <= len(names) < np.count_nonzero(codes >= 0):
             continue
         numbers = table if isinstance(table, SparseTable) else with_indicators(table)
-        moments = group_moments(numbers.values, codes)
+        moments = moments_of(numbers, codes)
         for code, tests in enumerate(_weakest_comparisons(moments)):
             tests["fdr"] = false_discovery_rates(tests["p_value"].to_numpy())
             if len(passed := tests[tests["fdr"] < MARKER_FDR]):
@@ -114,24 +115,13 @@ def _weakest_comparisons(moments: Moments) -> Iterator[pd.DataFrame]:
         p_values = np.where(is_extreme, 2 * stdtr(freedom, -np.abs(t[weakest])), 1)
         p_values[~others.any(axis=0)] = np.nan
         # A mutation in two members of a small cluster has a huge t, and is no evidence.
-        doubted = is_binary & (p_values < MARKER_FDR)
-        exact = _fisher_p_values(counts[:, doubted], means[:, doubted], code)
-        p_values[doubted] = np.maximum(
-            p_values[doubted], exact.max(axis=0, where=rivals[:, doubted], initial=0)
-        )
+        for rival, is_doubted in enumerate(rivals & is_binary & (p_values < MARKER_FDR)):
+            if is_doubted.any():
+                pair = np.ix_([code, rival], is_doubted)
+                exact = fisher_p_values(counts[pair] * means[pair], counts[pair])
+                p_values[is_doubted] = np.maximum(p_values[is_doubted], exact)
         columns = {"t": t[weakest], "difference": differences[weakest], "p_value": p_values}
         yield pd.DataFrame(columns | {"against": weakest[0], "compared": others.sum(axis=0)}, kept)
-
-
-def _fisher_p_values(counts: np.ndarray, shares: np.ndarray, code: int) -> np.ndarray:
-    """Twice the smaller tail of Fisher's exact test of one cluster's share of ones against each cluster's."""
-    from scipy.stats import hypergeom
-
-    ones = np.rint(counts * shares)
-    margins = counts[code] + counts, ones[code] + ones, counts[code]
-    return np.minimum(
-        2 * np.minimum(hypergeom.cdf(ones[code], *margins), hypergeom.sf(ones[code] - 1, *margins)), 1
-    )
 
 
 def marker_values(views: Mapping[str, View], markers: pd.DataFrame, *, top: int = 5) -> pd.DataFrame:
@@ -148,8 +138,7 @@ def marker_values(views: Mapping[str, View], markers: pd.DataFrame, *, top: int 
     for name, own in shown.groupby("view", sort=False):
         table = as_view(str(name), views[str(name)], keep_sparse=True)
         if isinstance(table, SparseTable):
-            columns = table.values[:, table.columns.get_indexer(own["feature"])]
-            table = pd.DataFrame(columns.toarray(), table.index, own["feature"])
+            table = table.with_columns(table.columns.get_indexer(own["feature"])).to_frame()
         values = with_indicators(table)[own["feature"]].astype(np.float64)
         scores = values if own_colours(table) else (values - values.mean()) / values.std(ddof=0)
         blocks.append(scores.set_axis(pd.MultiIndex.from_frame(own[keys]), axis=1))

@@ -10,11 +10,19 @@ import pandas as pd
 from scipy import sparse
 
 from omicweave.errors import InputError, some
-from omicweave.evaluate.feature_tables import Grouped, grouped, is_binary, measured_tables, pooled, stacked
+from omicweave.evaluate.feature_tables import (
+    Grouped,
+    grouped,
+    is_binary,
+    measured_tables,
+    pooled,
+    rows_of,
+    stacked,
+)
 from omicweave.evaluate.features import against_rest
 from omicweave.evaluate.running_sum import RandomSets, enrichment_scores
 from omicweave.io.gene_sets import read_gene_sets
-from omicweave.preprocess.blocks import blocks, dense
+from omicweave.preprocess.blocks import blocks
 from omicweave.preprocess.moderated_t import group_moments
 from omicweave.preprocess.ranking import false_discovery_rates
 from omicweave.views.kinds import Table, View
@@ -173,11 +181,11 @@ def _sample_t(own: Grouped, columns: np.ndarray, members: sparse.csr_array) -> n
     counts, centres, squares = pooled(own.moments)[:, columns]
     spreads = np.sqrt(squares / counts.clip(1))
     factors = np.divide(1, spreads, out=np.zeros_like(spreads), where=own.varies[columns])
-    rows, values = np.flatnonzero(own.codes >= 0), own.table.values
+    rows = np.flatnonzero(own.codes >= 0)
     inside = own.codes[rows, None] == np.arange(len(own.clusters))
     sums, total = np.zeros((members.shape[0], inside.shape[1])), np.zeros((members.shape[0], 1))
     for part in blocks(len(rows), max(members.shape)):
-        z = np.nan_to_num((dense(values[rows[part]])[:, columns] - centres) * factors, copy=False)
+        z = np.nan_to_num((rows_of(own.table, rows[part])[:, columns] - centres) * factors, copy=False)
         z -= z.mean(axis=1, keepdims=True)
         scores = members @ np.ascontiguousarray(z.T)
         sums += scores @ inside[part]

@@ -6,18 +6,15 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, sparse
 
-from omicweave.cluster.ensemble import draw
 from omicweave.io.archive import load_groups
-from omicweave.preprocess.blocks import Matrix, blocks, dense
+from omicweave.preprocess.blocks import Matrix, blocks, dense, some_of
 from omicweave.preprocess.measurements import Measurements
 from omicweave.views.kinds import Table
 from omicweave.views.sex_genes import are_sex_genes
-from omicweave.views.sparse_table import SparseTable
+from omicweave.views.sparse_table import Removed, SparseTable
 
 FOLLOWS_DEPTH = 0.75
 """An axis that correlates more than this with the logarithm of depth measures little else."""
-MOST_SAMPLES = 20_000
-"""The axes of a larger table are found from this many of its rows, and all are then placed on them."""
 
 # Up to here the covariance matrix is quicker than Lanczos steps through the sparse values.
 _COVARIANCE_UP_TO = 3000
@@ -50,8 +47,8 @@ def scores_on(loadings: np.ndarray, values: Matrix, means: np.ndarray, samples: 
 
 def _leading_axes(values: Matrix, means: np.ndarray, count: int) -> np.ndarray:
     """Features x at most `count` axes, each turned so that its largest loading is positive."""
-    if values.shape[0] > MOST_SAMPLES:
-        values = values[draw(values.shape[0], MOST_SAMPLES, np.random.default_rng(0))]
+    if len(rows := some_of(values.shape[0])) < values.shape[0]:
+        values = values[rows]
     count = max(min(count, values.shape[0] - 1, values.shape[1]), 1)
     solve = _from_covariance if values.shape[1] <= _COVARIANCE_UP_TO else _from_products
     variances, loadings = solve(values, means.astype(np.float32), count)
@@ -95,6 +92,8 @@ def feature_arrays(table: Table) -> dict[str, np.ndarray]:
         "indices": values.indices,
         "indptr": values.indptr,
     }
+    if isinstance(table, SparseTable) and table.removed:
+        parts |= table.removed._asdict()
     return parts | {key: own.to_numpy(dtype=str) for key, own in names.items()}
 
 
@@ -104,5 +103,6 @@ def load_features(path: Path) -> dict[str, SparseTable]:
     for name, own in (load_groups(path) if path.exists() else {}).items():
         ids, features = (pd.Index(own[key].tolist(), dtype=object) for key in ("ids", "features"))
         values = sparse.csr_array((own["data"], own["indices"], own["indptr"]), (len(ids), len(features)))
-        tables[name] = SparseTable(values, ids.rename("id"), features)
+        removed = Removed(own["basis"], own["effects"]) if "effects" in own else None
+        tables[name] = SparseTable(values, ids.rename("id"), features, removed=removed)
     return tables

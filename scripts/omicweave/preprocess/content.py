@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from omicweave.ledger import Ledger
-from omicweave.preprocess.blocks import blocks
+from omicweave.preprocess.blocks import blocks, row_blocks
 from omicweave.views.encoding import is_categorical, numbers_of
 from omicweave.views.factors import Factor, Factors, varying
 from omicweave.views.kinds import Table, subset
@@ -37,8 +37,11 @@ class Content(NamedTuple):
     def of(cls, table: Table, *, zero_is_gap: bool = False) -> "Content":
         """Measure a checked table."""
         if isinstance(table, SparseTable):
-            total = table.values.sum(axis=1).astype(np.float64)
-            share = np.diff(table.values.indptr) / table.shape[1] if zero_is_gap else np.ones(len(table))
+            rows = slice(None) if table.rows is None else table.rows
+            total = np.concatenate([[], *(block.sum(axis=1) for _, block in row_blocks(table.stored))])[rows]
+            share = (
+                np.diff(table.stored.indptr)[rows] / table.shape[1] if zero_is_gap else np.ones(len(table))
+            )
             return cls(share, total, total / table.shape[1])
         values = numbers_of(table)
         with np.errstate(invalid="ignore"):  # infinite values are refused later, by name

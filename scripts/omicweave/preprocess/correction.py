@@ -9,7 +9,9 @@ import pandas as pd
 from omicweave.cluster.ensemble import draw
 from omicweave.ledger import Ledger
 from omicweave.preprocess.blocks import Matrix, blocks
-from omicweave.preprocess.design import SMALLEST_BATCH, UNSTATED, Design, Model, basis
+from omicweave.preprocess.design import UNSTATED, Design, Model
+from omicweave.views.factors import SMALLEST_BATCH
+from omicweave.views.sparse_table import Removed
 
 ESTIMATED = "corrected by estimate"
 """The ledger's action for a sample whose correction does not follow from a fitted batch of its own."""
@@ -32,13 +34,18 @@ def holds_calls(values: np.ndarray) -> bool:
     return bool(span <= _WIDEST_CALLS and not (values % 1 > 0).any())
 
 
+def removed_from(model: Model, values: Matrix) -> Removed:
+    """The factors' part of sparse values, by least squares."""
+    axes = model.basis.astype(values.dtype)
+    return Removed(axes, axes.T @ values)
+
+
 def explained_squares(model: Model, values: Matrix, means: np.ndarray) -> np.ndarray:
     """The part of each feature's sum of squares that the factors account for."""
-    axes = basis(model.design.matrix(model.factors) * model.usable[:, None]).T
     if not isinstance(values, np.ndarray):
-        return ((axes.astype(values.dtype) @ values) ** 2).sum(axis=0)
+        return (removed_from(model, values).effects ** 2).sum(axis=0)
     parts = (np.nan_to_num(values[:, part] - means[part]) for part in blocks(len(means), len(values)))
-    return np.concatenate([((axes @ part) ** 2).sum(axis=0) for part in parts])
+    return np.concatenate([((model.basis.T @ part) ** 2).sum(axis=0) for part in parts])
 
 
 @dataclass(frozen=True)

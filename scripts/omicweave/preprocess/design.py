@@ -1,7 +1,7 @@
 """The batches and covariates of one table's samples, as the columns of a linear model."""
 
-import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,16 +10,13 @@ from omicweave.errors import InputError, some
 from omicweave.ledger import Ledger
 from omicweave.views.align import align_annotation
 from omicweave.views.encoding import as_text
+from omicweave.views.factors import SMALLEST_BATCH, amounts_of, is_amount
 from omicweave.views.ids import match_ids
 from omicweave.views.kinds import as_view
 from omicweave.views.order import natural
 
-SMALLEST_BATCH = 3
-"""Less its own mean, a smaller batch would lie at the centre, and such batches would make a false cluster."""
 AMOUNT, UNSTATED = "(amount)", ""
 """The level of a covariate's one column, and that of the samples whose batch is not given."""
-_BATCH_NAME = re.compile(r"(?i)(batch|plate|lane|run|site|cent(er|re)|chip|slide|plex)[\W_]*(id|no|number)?$")
-_FEW_VALUES = 10
 
 
 def factor_table(given: object, ids: pd.Index, match: str = "exact", *, of_new: bool = False) -> pd.DataFrame:
@@ -64,17 +61,20 @@ class Design:
     def values(self, factors: pd.DataFrame, variable: str) -> pd.Series:
         """A factor as the design reads it, even if `factors` lacks it: numbers, or the names of batches."""
         column = factors.get(variable, pd.Series(np.nan, factors.index))
-        return _amounts(column) if self.is_amount(variable) else level_names(column)
+        return amounts_of(column) if self.is_amount(variable) else level_names(column)
 
     def matrix(self, factors: pd.DataFrame, *, with_unstated: bool = True) -> np.ndarray:
         """Samples x columns. A missing amount, or a batch that is not among the levels, counts as average."""
         rows = np.zeros((len(factors), len(self.levels)))
         for variable in self.names:
-            own, values = self.variables == variable, self.values(factors, variable).to_numpy()[:, None]
+            own, values = self.variables == variable, self.values(factors, variable).to_numpy()
             if self.is_amount(variable):
-                rows[:, own] = np.nan_to_num((values - self.centres[own]) / self.scales[own])
+                rows[:, own] = np.nan_to_num((values[:, None] - self.centres[own]) / self.scales[own])
             else:
-                hits = (values == self.levels[own]) & (with_unstated | (values != UNSTATED))
+                codes, given = pd.factorize(values)
+                hits = (
+                    (given[:, None] == self.levels[own]) & (with_unstated | (given != UNSTATED)[:, None])
+                )[codes]
                 rows[:, own] = hits - self.centres[own] * hits.any(axis=1, keepdims=True)
         return rows
 
@@ -96,7 +96,7 @@ class Model:
                 f"No sample of view {name!r} has a value for {some(blank)}, which is to be removed. Fill it "
                 "in, or give this view its own `remove`."
             )
-        amounts = {key: _amounts(column) for key, column in factors.items() if _is_amount(column)}
+        amounts = {key: amounts_of(column) for key, column in factors.items() if is_amount(column)}
         batches = {key: level_names(column) for key, column in factors.items() if key not in amounts}
         usable = _in_large_batches(list(batches.values()), len(factors))
         if usable.mean() < 1 / 2:
@@ -113,6 +113,11 @@ class Model:
             _refuse(name, factors, f"{rank:,} would be used up in estimating the effects")
         return cls(design, factors, usable)
 
+    @cached_property
+    def basis(self) -> np.ndarray:
+        """Samples x orthonormal columns that span the design; 0 for those that are not fitted."""
+        return basis(self.design.matrix(self.factors) * self.usable[:, None])
+
 
 def basis(rows: np.ndarray) -> np.ndarray:
     """Orthonormal columns that span those of a design, which are collinear if its factors are nested."""
@@ -122,30 +127,10 @@ def basis(rows: np.ndarray) -> np.ndarray:
 
 def level_names(column: pd.Series) -> pd.Series:
     """Each sample's batch as text."""
-    return column.astype(object).map(lambda value: UNSTATED if pd.isna(value) else as_text(value))
-
-
-def _amounts(column: pd.Series) -> pd.Series:
-    """Numbers, or dates as days; anything else is a gap."""
-    numbers = pd.to_numeric(column.astype(object), errors="coerce").astype(float)
-    if numbers.isna().all():
-        dates = pd.to_datetime(column.astype(str), format="ISO8601", errors="coerce", utc=True)
-        numbers = (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds() / 86_400
-    return numbers.where(np.isfinite(numbers))
-
-
-def _is_amount(column: pd.Series) -> bool:
-    known = column.dropna()
-    sizes = known.astype(object).value_counts()
-    seldom_recur = len(sizes) > len(known) / 2
-    if not pd.api.types.is_numeric_dtype(known):
-        return bool(seldom_recur and _amounts(known).notna().all())
-    if (known % 1).any() or seldom_recur:
-        return True
-    # Ages in years recur as the numbers of batches do, but thin out at their ends.
-    has_tails = len(sizes) > _FEW_VALUES and sizes.sort_index().iloc[[0, -1]].mean() < sizes.mean() / 2
-    is_thin = len(sizes) > _FEW_VALUES and sizes.median() < 2 * SMALLEST_BATCH
-    return bool(has_tails or is_thin) and not _BATCH_NAME.search(str(column.name))
+    codes, levels = pd.factorize(column.astype(object))
+    return pd.Series(
+        np.array([*map(as_text, levels), UNSTATED], object)[codes], column.index, name=column.name
+    )
 
 
 def _in_large_batches(batches: list[pd.Series], count: int) -> np.ndarray:

@@ -11,6 +11,7 @@ from omicweave.preprocess.blocks import Matrix, blocks, row_blocks
 from omicweave.preprocess.correction import CALLS, LEFT_ALONE, Correction, explained_squares, holds_calls
 from omicweave.preprocess.design import Model
 from omicweave.preprocess.gene_variance import model_gene_variance
+from omicweave.preprocess.moderated_t import SPARSE_ROUNDING
 from omicweave.preprocess.options import TableOptions
 from omicweave.preprocess.ranking import highest
 from omicweave.preprocess.transforms import TRANSFORMS, Transform
@@ -21,8 +22,6 @@ from omicweave.views.sparse_table import SparseTable, written_out
 
 SELDOM_SEEN = 1 / 5
 """Where gaps mean low, a feature that fewer samples have would be mostly made up."""
-# Sums of squares about zero, less those of the mean, are exact to this share of the latter.
-_SPARSE_ROUNDING = 1e-9
 
 
 def checked_table(table: Table, name: str) -> Table:
@@ -88,6 +87,15 @@ class Measurements:
         """The values as a dense table, with the categorical columns last."""
         numbers = pd.DataFrame(self.dense_matrix(), self.samples, self.features.index, copy=False)
         return pd.concat([numbers, self.categories], axis=1) if self.categories.shape[1] else numbers
+
+    def to_table(self) -> Table:
+        """The same, but sparse values stay so."""
+        values = self.matrix()
+        return (
+            SparseTable(values, self.samples, self.features.index)
+            if sparse.issparse(values)
+            else self.to_frame()
+        )
 
     def drop_samples(self, unwanted: np.ndarray, reason: str, what: str = "entity") -> None:
         """Drop samples by a mask; `what` is the ledger's word for them."""
@@ -165,7 +173,7 @@ class Measurements:
         if sparse.issparse(self.values):
             self._pending = transform, factors
             means, squares = _sparse_moments(self.values, transform, factors)[:, columns]
-            varies = squares > _SPARSE_ROUNDING * len(factors) * means**2
+            varies = squares > SPARSE_ROUNDING * len(factors) * means**2
         else:
             self.values, varies, means, squares = _transformed(self.values, columns, transform, factors)
             self.features = self.features.assign(column=varies.cumsum() - 1)
@@ -220,7 +228,7 @@ class Measurements:
         left = squares - explained_squares(model, self.matrix(), means)
         self.features = self.features.assign(squares=left)
         reason = "it varies only with what is removed"
-        self.drop_features(self.features.index[left <= _SPARSE_ROUNDING * squares], reason)
+        self.drop_features(self.features.index[left <= SPARSE_ROUNDING * squares], reason)
 
     def remove(self, model: Model) -> Correction:
         """Learn the correction of the features left, and apply it."""

@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 
 from omicweave.errors import InputError
-from omicweave.preprocess.blocks import Matrix, blocks
+from omicweave.preprocess.blocks import Matrix, blocks, row_blocks
 from omicweave.preprocess.ranking import false_discovery_rates, highest
 
 MARKER_COLUMNS = ["group", "rank", "feature", "t", "difference", "p_value", "fdr"]
+SPARSE_ROUNDING = 1e-9
+"""Sums of squares about zero, less those of the mean, are exact to this share of the latter."""
 
 Moments = tuple[np.ndarray, np.ndarray, np.ndarray]
 """Counts, means and sums of squared deviations, each as groups by features."""
@@ -26,12 +28,15 @@ def group_moments(values: Matrix, codes: np.ndarray) -> Moments:
                 means[code, part] = block.sum(axis=0, where=present) / counts[code, part].clip(1)
                 squares[code, part] = np.square(block - means[code, part]).sum(axis=0, where=present)
         else:
-            own, width = values if len(rows) == values.shape[0] else values[rows], values.shape[1]
-            columns = own.indices.astype(np.intp)
-            counts[code], means[code] = len(rows), np.bincount(columns, own.data, width) / len(rows)
-            zeros = len(rows) - np.bincount(columns, minlength=width)
-            stored = np.bincount(columns, np.square(own.data - means[code][columns]), width)
-            squares[code] = stored + zeros * means[code] ** 2
+            counts[code] = len(rows)
+            for _, block in row_blocks(values, rows):
+                block.data, ones = block.data.astype(np.float64), np.ones(block.shape[0])
+                means[code] += ones @ block
+                block.data **= 2
+                squares[code] += ones @ block
+            means[code] /= len(rows)
+            squares[code] -= (of_mean := len(rows) * means[code] ** 2)
+            squares[code, squares[code] <= SPARSE_ROUNDING * of_mean] = 0
     return counts, means, squares
 
 

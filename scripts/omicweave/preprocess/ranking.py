@@ -15,8 +15,7 @@ def highest(scores: np.ndarray, names: pd.Index, count: int) -> np.ndarray:
 
 def false_discovery_rates(p_values: np.ndarray) -> np.ndarray:
     """Benjamini and Hochberg's adjusted p-values; NaN stays NaN and is not counted as a test."""
-    from scipy.stats import false_discovery_control
-
-    rates, tested = np.full(len(p_values), np.nan), ~np.isnan(p_values)
-    rates[tested] = false_discovery_control(p_values[tested])
+    rates, tested = np.full(len(p_values), np.nan), np.flatnonzero(~np.isnan(p_values))
+    falling = tested[np.argsort(-p_values[tested])]  # SciPy has this too, in a module that is slow to import
+    rates[falling] = np.minimum.accumulate(p_values[falling] * (len(tested) / np.arange(len(tested), 0, -1)))
     return rates

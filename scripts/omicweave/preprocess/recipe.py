@@ -1,7 +1,7 @@
 """The preprocessing of one table, frozen so that new samples get exactly the same."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -12,9 +12,10 @@ import pandas as pd
 from omicweave.errors import InputError, some
 from omicweave.ledger import Ledger
 from omicweave.preprocess.axes import reduced, scores_on
-from omicweave.preprocess.blocks import Matrix
+from omicweave.preprocess.blocks import Matrix, drawn
 from omicweave.preprocess.content import Content, Floor
-from omicweave.preprocess.correction import Correction
+from omicweave.preprocess.correction import Correction, removed_from
+from omicweave.preprocess.design import Model
 from omicweave.preprocess.measurements import Measurements, checked_table
 from omicweave.preprocess.options import TableOptions
 from omicweave.preprocess.transforms import TRANSFORMS, Transform
@@ -22,7 +23,7 @@ from omicweave.preprocess.treatment import Treatment
 from omicweave.views.assays import ASSAY, AXES
 from omicweave.views.encoding import as_text, is_categorical
 from omicweave.views.kinds import TRANSFORM, Table, stated_transform
-from omicweave.views.sparse_table import SparseTable
+from omicweave.views.sparse_table import SparseTable, stacked_rows
 
 OPTIONS = tuple(TableOptions.schemas())
 """The keys of a view that `Recipe.fit` takes."""
@@ -75,6 +76,13 @@ class Recipe:
 
         Categorical columns pass through, after the numeric ones. `remove` holds batches and covariates by ID.
         """
+        return cls.fit_with_features(table, name=name, ledger=ledger, remove=remove, **options)[:2]
+
+    @classmethod
+    def fit_with_features(
+        cls, table: Table, *, name: str, ledger: Ledger, remove: pd.DataFrame | None = None, **options: Any
+    ) -> tuple["Recipe", pd.DataFrame, Table]:
+        """The same, and then the kept features: those behind the axes, if there are any."""
         settings, table = TableOptions.checked(name, options), checked_table(table, name)
         treatment = Treatment.of(table, settings)
         content = Content.of(table, zero_is_gap=treatment.zero_is_gap)
@@ -84,7 +92,9 @@ class Recipe:
         if treatment.of_counts and len(table) < len(totals):  # the empty ones made the counts look sparse
             suited = Treatment.of(table, replace(settings, assay=treatment.assay))
             treatment = replace(treatment, transform=suited.transform)
-        data = Measurements.of_table(name, table, ledger, fewest=1)
+        stays_sparse = TRANSFORMS[treatment.transform].stays_sparse and not treatment.zero_is_gap
+        fitted = drawn(table) if isinstance(table, SparseTable) and stays_sparse else table
+        data = Measurements.of_table(name, fitted, ledger, fewest=1)
         numeric = data.features.index
         transform, factors = data.learn_transform(treatment)
         data.keep_listed(table.columns, settings)
@@ -96,21 +106,17 @@ class Recipe:
         axes = _choose_features(
             data, settings, is_lsi=treatment.is_lsi, is_sparse=isinstance(table, SparseTable)
         )
-        corrects_axes = bool(model and axes and not isinstance(data.values, np.ndarray))
-        correction = data.remove(model) if model and not corrects_axes else None
-        corrected = data.features.index
+        corrected, correction, is_sparse = data.features.index, None, not isinstance(data.values, np.ndarray)
+        if model and not is_sparse:
+            correction = data.remove(model)
         data.fill_gaps()
         depths = totals if treatment.is_lsi else None
         loadings, prepared = reduced(data, axes, depths) if axes else (np.empty((0, 0)), data.to_frame())
-        if model and corrects_axes:
-            scores = Measurements.of_table(name, prepared, ledger, fewest=1)
-            correction, prepared = scores.remove(model), scores.to_frame()
-        elif correction and axes:  # which leave out some features
+        if correction and axes:  # which leave out some features
             correction = correction.of_features(corrected.isin(data.features.index))
-        prepared.attrs = _marks(table, treatment, loadings)
 
         inputs = numeric if len(transform.profile) else data.features.index
-        return cls(
+        recipe = cls(
             name,
             inputs.to_numpy(dtype=str),
             transform,
@@ -124,8 +130,22 @@ class Recipe:
             absent_is_zero=treatment.absent_is_zero,
             given_axes=table.attrs.get(AXES, ""),
             correction=correction,
-            corrects_axes=corrects_axes,
-        ), prepared
+        )
+        features: Table = data.to_table() if axes else prepared
+        if isinstance(table, SparseTable) and fitted is not table:
+            features = recipe._sparse_features(table, ledger)
+            prepared = recipe._from_features(features)
+        if remove is not None and model and is_sparse:  # batches are measured on all their samples
+            data = Measurements.of_table(name, prepared, ledger, fewest=1)
+            model = model if fitted is table else Model.of(name, remove.reindex(data.samples))
+            recipe = replace(recipe, correction=data.remove(model), corrects_axes=bool(axes))
+            prepared = data.to_frame()
+            if axes and isinstance(features, SparseTable):
+                features = replace(features, removed=removed_from(model, features.values))
+            else:
+                recipe, features = replace(recipe, means=data.features["mean"].to_numpy()), prepared
+        prepared.attrs = _marks(table, treatment, loadings)
+        return recipe, prepared, features
 
     @classmethod
     def unchanged(
@@ -143,37 +163,47 @@ class Recipe:
         Gaps are filled as the fitted ones were, and absent features take the fitted mean. Samples that are
         empty, or nearly so beside the fitted ones, are left out.
         """
-        features = self.features_of(table, ledger := ledger or Ledger(), batches)
-        if not self.loadings.size:
-            return self._written_out(features) if isinstance(features, SparseTable) else features
-        rows = pd.Index(self.inputs[self.kept]).get_indexer(features.columns)
-        scores = scores_on(self.loadings[rows], features.values, self.means[rows], features.index)
+        table, declared = self._checked(table, ledger := ledger or Ledger()), TRANSFORMS[self.transform.kind]
+        zero_is_gap = declared.zero_is_gap or bool(len(self.lows))
+        if not (is_read := table.columns.isin([*self.inputs, *self.categorical])).all():
+            places = np.flatnonzero(is_read)
+            table = table.iloc[:, places] if isinstance(table, pd.DataFrame) else table.with_columns(places)
+        table = self.floor.apply(self.name, table, Content.of(table, zero_is_gap=zero_is_gap), ledger)
+        corrects_features = self.correction and not self.corrects_axes
+        is_dense = zero_is_gap or len(self.categorical) or corrects_features or not declared.stays_sparse
+        if isinstance(table, SparseTable) and not is_dense:
+            prepared = self._from_features(self._sparse_features(table, ledger))
+        else:
+            table = table.to_frame() if isinstance(table, SparseTable) else table
+            prepared = self._from_features(self._dense_features(table, zero_is_gap, ledger, batches))
         if not (self.correction and self.corrects_axes):
-            return scores
-        data = Measurements.of_table(self.name, scores, ledger, fewest=0)
+            return prepared
+        data = Measurements.of_table(self.name, prepared, ledger, fewest=0)
         data.correct(self.correction, batches)
         return data.to_frame()
 
-    def features_of(self, table: Table, ledger: Ledger, batches: pd.DataFrame | None = None) -> Table:
-        """The same, short of the axes. A sparse table stays so if it can, and then lacks absent features."""
-        table, declared = self._checked(table, ledger), TRANSFORMS[self.transform.kind]
-        zero_is_gap = declared.zero_is_gap or bool(len(self.lows))
-        if not (is_read := table.columns.isin([*self.inputs, *self.categorical])).all():
-            table = table.loc[:, is_read] if isinstance(table, pd.DataFrame) else _columns_of(table, is_read)
-        table = self.floor.apply(self.name, table, Content.of(table, zero_is_gap=zero_is_gap), ledger)
-        if isinstance(table, pd.DataFrame):
-            return self._dense_features(table, zero_is_gap, ledger, batches)
-        corrects_features = self.correction and not self.corrects_axes
-        if zero_is_gap or len(self.categorical) or corrects_features or not declared.stays_sparse:
-            return self._dense_features(table.to_frame(), zero_is_gap, ledger, batches)
-        data = Measurements.of_table(self.name, table, ledger, fewest=0)
-        data.drop_empty_samples(self.transform.kind)
+    def _from_features(self, features: Table) -> pd.DataFrame:
+        """The transformed features on the axes, or else written out."""
+        if not self.loadings.size:
+            return self._written_out(features) if isinstance(features, SparseTable) else features
+        rows = pd.Index(self.inputs[self.kept]).get_indexer(features.columns)
+        return scores_on(self.loadings[rows], features.values, self.means[rows], features.index)
+
+    def _sparse_features(self, table: SparseTable, ledger: Ledger) -> SparseTable:
+        """The kept features that the table has, transformed in blocks so that nothing else is copied."""
         places, profile = pd.Index(self.inputs).get_indexer(table.columns), self.transform.profile
         of_present = replace(self.transform, profile=profile[places] if len(profile) else profile)
-        is_kept = np.isin(places, self.kept)
-        factors = _as_precise(of_present.size_factors(data.values), data.values)
-        values = self.transform.apply(data.values[:, is_kept], factors, places[is_kept])
-        return SparseTable(values, data.samples, table.columns[is_kept])
+        kept, samples = np.flatnonzero(np.isin(places, self.kept)), []
+
+        def transformed() -> Iterator[Matrix]:
+            for block in table.blocks():
+                data = Measurements.of_table(self.name, block, ledger, fewest=0)
+                data.drop_empty_samples(self.transform.kind)
+                samples.append(data.samples)
+                factors = _as_precise(of_present.size_factors(data.values), data.values)
+                yield self.transform.apply(data.values[:, kept], factors, places[kept])
+
+        return SparseTable(stacked_rows(transformed()), samples[0].append(samples[1:]), table.columns[kept])
 
     def _checked(self, table: Table, ledger: Ledger) -> Table:
         earlier = stated_transform(table)
@@ -294,7 +324,3 @@ def _marks(table: Table, treatment: Treatment, loadings: np.ndarray) -> dict[str
 def _as_precise(factors: np.ndarray, values: Matrix) -> np.ndarray:
     """Sparse values keep their precision, which is mostly single and then halves the time and the memory."""
     return factors if isinstance(values, np.ndarray) else factors.astype(values.dtype)
-
-
-def _columns_of(table: SparseTable, wanted: np.ndarray) -> SparseTable:
-    return replace(table, values=table.values[:, wanted], columns=table.columns[wanted])

@@ -8,7 +8,7 @@ import numpy as np
 
 from omicweave.io.guess.counts import are_counts, are_sparse, some_rows
 from omicweave.ledger import Ledger
-from omicweave.preprocess.blocks import Matrix, blocks
+from omicweave.preprocess.blocks import Matrix, blocks, drawn
 from omicweave.preprocess.content import content_factors
 from omicweave.preprocess.options import TableOptions
 from omicweave.preprocess.transforms import TRANSFORMS
@@ -55,7 +55,7 @@ class Treatment:
     def of(cls, table: Table, stated: TableOptions) -> "Treatment":
         """Settle what is not `stated`, for a checked table."""
         if isinstance(table, SparseTable):
-            return cls.of_values(table, table.values, stated, of_cells=True)
+            return cls.of_values(table, drawn(table).values, stated, of_cells=True)
         return cls.of_values(table, numbers_of(table), stated, of_cells=False)
 
     @classmethod

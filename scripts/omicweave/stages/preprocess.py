@@ -94,10 +94,12 @@ def _preprocess_views(
     for name, file in file_names(views).items():
         if isinstance(raw := views[name], Table):
             factors |= Treatment.of(raw, TableOptions.checked(name, options)).factors(name, raw)
-            learnt, table = recipe.Recipe.fit(raw, name=name, ledger=ledger, remove=remove, **options)
+            learnt, table, behind = recipe.Recipe.fit_with_features(
+                raw, name=name, ledger=ledger, remove=remove, **options
+            )
             views[name], recipes[name] = table, learnt.to_arrays()
             if learnt.loadings.size:
-                features[name] = feature_arrays(learnt.features_of(raw, Ledger(), remove))
+                features[name] = feature_arrays(behind)
             if keeps_spreads(table):
                 ledger.chose(name, "scaling", "centred", "assay")
             if colours := own_colours(table):

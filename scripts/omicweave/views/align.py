@@ -13,6 +13,7 @@ from omicweave.views.checks import MIN_ENTITIES, check_view, note_oddities, tidy
 from omicweave.views.ids import is_barcode, loose, loose_keys, match_ids, near_matches, shortened
 from omicweave.views.kinds import Table, View, as_view, ids_of, renamed, subset
 from omicweave.views.order import natural, union_of
+from omicweave.views.sparse_table import SparseTable
 from omicweave.views.tree import Tree
 
 # Two lists of IDs belong to one study if they share this much of the shorter list.
@@ -60,7 +61,8 @@ def align(views: Mapping[str, object], *, match: str = "exact", ledger: Ledger) 
         _refuse_near_matches({f"view {name!r}": ids_of(view) for name, view in checked.items()})
         _refuse_poor_overlap(checked, everyone, places, match)
     aligned = {name: _sorted(checked[name], own, everyone) for name, own in places.items()}
-    note_oddities(aligned, ledger)
+    large = {name: checked[name] for name, view in aligned.items() if isinstance(view, SparseTable)}
+    note_oddities(aligned | large, ledger)  # looking into a sorted sparse table would copy it
     return aligned
 
 

@@ -1,14 +1,21 @@
 """Technical factors: what is known of how each entity was measured, which clusters may merely follow."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from omicweave.views.align import membership, shared_entities
 from omicweave.views.encoding import as_text
 from omicweave.views.ids import kept_barcodes, plate_of
 from omicweave.views.kinds import View
+
+SMALLEST_BATCH = 3
+"""Less its own mean, a smaller batch would lie at the centre, and such batches would make a false cluster."""
+_BATCH_NAME = re.compile(r"(?i)(batch|plate|lane|run|site|cent(er|re)|chip|slide|plex)[\W_]*(id|no|number)?$")
+_FEW_VALUES = 10
 
 
 class Factor(NamedTuple):
@@ -47,14 +54,34 @@ def plate_factors(name: str, ids: pd.Index, match: str = "exact") -> Factors:
 
 
 def batch_factors(batches: pd.DataFrame) -> Factors:
-    """One for each column. Whole numbers that recur name batches; other numbers, and dates, are amounts."""
+    """One for each column."""
     factors = {}
     for name, column in batches.items():
         known = column.dropna()
-        if not pd.api.types.is_numeric_dtype(known) and known.nunique() > len(known) / 2:
-            dates = pd.to_datetime(known.astype(str), format="ISO8601", errors="coerce", utc=True)
-            known = dates.rank() if dates.notna().all() else known
-        is_numeric = pd.api.types.is_float_dtype(known)
-        is_amount = is_numeric and ((known % 1).any() or known.nunique() > len(known) / 2)
-        factors[Factor("batch", variable=name)] = known if is_amount else known.astype(object).map(as_text)
+        values = amounts_of(known) if is_amount(known) else known.astype(object).map(as_text)
+        factors[Factor("batch", variable=name)] = values
     return varying(factors)
+
+
+def is_amount(column: pd.Series) -> bool:
+    """Whether a column is a covariate, such as age or a date. Otherwise its values name batches."""
+    known = column.dropna()
+    sizes = known.astype(object).value_counts()
+    seldom_recur = len(sizes) > len(known) / 2
+    if not pd.api.types.is_numeric_dtype(known):
+        return bool(seldom_recur and amounts_of(known).notna().all())
+    if (known % 1).any() or seldom_recur:
+        return True
+    # Ages in years recur as the numbers of batches do, but thin out at their ends.
+    has_tails = len(sizes) > _FEW_VALUES and sizes.sort_index().iloc[[0, -1]].mean() < sizes.mean() / 2
+    is_thin = len(sizes) > _FEW_VALUES and sizes.median() < 2 * SMALLEST_BATCH
+    return bool(has_tails or is_thin) and not _BATCH_NAME.search(str(column.name))
+
+
+def amounts_of(column: pd.Series) -> pd.Series:
+    """Numbers, or dates as days; anything else is a gap."""
+    numbers = pd.to_numeric(column.astype(object), errors="coerce").astype(float)
+    if numbers.isna().all():
+        dates = pd.to_datetime(column.astype(str), format="ISO8601", errors="coerce", utc=True)
+        numbers = (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds() / 86_400
+    return numbers.where(np.isfinite(numbers))

@@ -1,11 +1,13 @@
 """AnnData's .h5ad, in the layouts of all its releases, and MuData's .h5mu."""
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from omicweave.errors import InputError, some
 from omicweave.io.containers.hdf5 import open_hdf5, stored_bytes, texts
@@ -15,9 +17,12 @@ from omicweave.io.options import InputFile
 from omicweave.limits import require_room
 from omicweave.views.cells import SAMPLED_VALUES, raw_assay
 from omicweave.views.order import natural
+from omicweave.views.sparse_table import stacked_rows
 
 if TYPE_CHECKING:
     import h5py
+
+_LARGE, _STORED_AT_ONCE = 50_000_000, 2_000_000
 
 
 def open_h5ad(file: InputFile) -> dict[str, Cells]:
@@ -81,8 +86,26 @@ def _matrix(path: Path, key: str) -> Any:
     from anndata.io import read_elem
 
     with open_hdf5(path, "AnnData") as root:
-        require_room(stored_bytes(root[key]), path)
-        return checked(read_elem(root[key]))
+        if (stored := root[key]).attrs.get("encoding-type") == "csr_matrix" and stored["data"].size > _LARGE:
+            require_room(8 * stored["data"].size, path)
+            return stacked_rows(_narrow_blocks(stored))
+        require_room(stored_bytes(stored), path)
+        return checked(read_elem(stored))
+
+
+def _narrow_blocks(stored: "h5py.Group") -> Iterator[sparse.csr_array]:
+    """Runs of rows in single precision and canonical form, which would each cost a copy of the whole."""
+    (count, width), starts = stored.attrs["shape"], stored["indptr"][()]
+    if len(starts) != count + 1 or starts[0] or (np.diff(starts) < 0).any():
+        raise ValueError("the starts of its rows are damaged")
+    for rows in np.array_split(np.arange(count), min(count, starts[-1] // _STORED_AT_ONCE + 1)):
+        own = starts[rows[0] : rows[-1] + 2]
+        data, indices = (stored[part][own[0] : own[-1]] for part in ("data", "indices"))
+        parts = data.astype(np.float32, copy=False), indices, own - own[0]
+        block = checked(sparse.csr_array(parts, (len(rows), width)))
+        block.sum_duplicates()
+        block.eliminate_zeros()
+        yield block
 
 
 def _frame(root: "h5py.Group", key: str) -> pd.DataFrame:
