@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from omicweave.evaluate.feature_tables import moments_of, pooled, with_indicators
-from omicweave.evaluate.fisher import fisher_p_values
 from omicweave.evaluate.permutation import labelled
 from omicweave.geometry.base import Geometry
 from omicweave.geometry.from_view import geometry_of
@@ -115,13 +114,24 @@ def _weakest_comparisons(moments: Moments) -> Iterator[pd.DataFrame]:
         p_values = np.where(is_extreme, 2 * stdtr(freedom, -np.abs(t[weakest])), 1)
         p_values[~others.any(axis=0)] = np.nan
         # A mutation in two members of a small cluster has a huge t, and is no evidence.
-        for rival, is_doubted in enumerate(rivals & is_binary & (p_values < MARKER_FDR)):
-            if is_doubted.any():
-                pair = np.ix_([code, rival], is_doubted)
-                exact = fisher_p_values(counts[pair] * means[pair], counts[pair])
-                p_values[is_doubted] = np.maximum(p_values[is_doubted], exact)
+        if (doubted := is_binary & (p_values < MARKER_FDR)).any():
+            exact = _fisher_p_values(counts[:, doubted], means[:, doubted], code)
+            p_values[doubted] = np.maximum(
+                p_values[doubted], exact.max(axis=0, where=rivals[:, doubted], initial=0)
+            )
         columns = {"t": t[weakest], "difference": differences[weakest], "p_value": p_values}
         yield pd.DataFrame(columns | {"against": weakest[0], "compared": others.sum(axis=0)}, kept)
+
+
+def _fisher_p_values(counts: np.ndarray, shares: np.ndarray, code: int) -> np.ndarray:
+    """Twice the smaller tail of Fisher's exact test of one cluster's share of ones against each cluster's."""
+    from scipy.stats import hypergeom
+
+    ones = np.rint(counts * shares)
+    margins = counts[code] + counts, ones[code] + ones, counts[code]
+    return np.minimum(
+        2 * np.minimum(hypergeom.cdf(ones[code], *margins), hypergeom.sf(ones[code] - 1, *margins)), 1
+    )
 
 
 def marker_values(views: Mapping[str, View], markers: pd.DataFrame, *, top: int = 5) -> pd.DataFrame:
