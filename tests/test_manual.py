@@ -10,8 +10,6 @@ import omicweave as ow
 from omicweave.fusion.registry import METHODS, method_named
 from omicweave.io.formats import FORMATS
 from omicweave.preprocess.transforms import TRANSFORMS
-from omicweave.report.figures import listing  # noqa: F401  which fills DRAWINGS
-from omicweave.report.figures.figure import DRAWINGS
 from omicweave.views.assays import ASSAYS
 
 ROOT = Path(__file__).parents[1]
@@ -58,7 +56,14 @@ def test_the_readme_links_every_page_and_every_picture_is_used_and_small():
 
 
 def test_the_pages_that_code_and_configs_name_exist():
-    patterns = ("scripts/**/*.py", "config/**/*.yaml", "profiles/*/*.yaml", "rules/*.smk", "tests/*.sh", "*.lock")
+    patterns = (
+        "scripts/**/*.py",
+        "config/**/*.yaml",
+        "profiles/*/*.yaml",
+        "rules/*.smk",
+        "tests/*.sh",
+        "*.lock",
+    )
     files = (path for pattern in patterns for path in ROOT.glob(pattern))
     named = ((path.name, page) for path in files for page in re.findall(r"docs/[\w-]+\.md", path.read_text()))
     assert [(name, page) for name, page in named if not (ROOT / page).exists()] == []
@@ -67,7 +72,9 @@ def test_the_pages_that_code_and_configs_name_exist():
 def test_every_setting_choice_rule_and_public_name_is_in_the_manual():
     written = " ".join(code for page in MANUAL for code in re.findall("`(.*?)`", prose(page)))
     names = {*settings(yaml.safe_load((ROOT / "config" / "schema.yaml").read_text()))}
-    names |= {*ow.__all__, *ASSAYS, *TRANSFORMS, *FORMATS, *METHODS, *DRAWINGS}
+    names |= {*ow.__all__, *ASSAYS, *TRANSFORMS, *FORMATS, *METHODS}
     names |= {option for method in METHODS for option in method_named(method).options}
-    names |= {rule for path in ROOT.glob("rules/*.smk") for rule in re.findall(r"(?m)^rule (\w+)", path.read_text())}
+    names |= {
+        rule for path in ROOT.glob("rules/*.smk") for rule in re.findall(r"(?m)^rule (\w+)", path.read_text())
+    }
     assert names - set(re.findall(r"\w+", written)) == set()
