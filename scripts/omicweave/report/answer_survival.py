@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from omicweave.evaluate.cox import TOO_FEW_EVENTS
+from omicweave.evaluate.survival import log_rank
 from omicweave.report.end_points import Outcome, ratio_text
 from omicweave.report.nouns import capitalised
 from omicweave.report.table import Table
@@ -28,7 +29,8 @@ _FEWEST_AT_RISK = 10  # with fewer, each patient moves a curve by over a tenth o
 _UNEQUAL_FOLLOW_UP = 2  # the longest median over the shortest
 _EVENTS_PER_TERM = 5  # below this, intervals and p-values go wrong (Vittinghoff and McCulloch, 2007)
 _FEW_LOST = 0.05  # so small a share of the samples cannot explain why a difference is gone
-_MOST_MEDIANS = 4
+_CLEARLY = 0.001  # a p-value, which is that of the two clusters that differ most
+_MOST_MEDIANS, _MOST_SENTENCES = 4, 5
 
 
 def finding(outcome: Outcome, *, leads: bool) -> Finding:
@@ -39,14 +41,18 @@ def finding(outcome: Outcome, *, leads: bool) -> Finding:
         return Finding(f"{capitalised(outcome.name)} could not be tested", [f"The data hold {counts}."], True)
     differ = test["p_value"] < LEVEL
     doubts: list[str] = []
+    sizes: list[str] = []
     headline = (
         f"The clusters differ in {outcome.name}" if differ else f"No difference in {outcome.name} is found"
     )
-    sentences = [f"The log-rank test gives {stated_p(test)} by permutation, with {counts}."]
+    opening, sentences = (
+        f"The log-rank test gives {stated_p(test)} by permutation, with {counts}.",
+        list[str](),
+    )
     if len(times := outcome.rows("survival_medians")):
         times = times.set_index("cluster")
         doubts += _unequal_follow_up(outcome, times)
-        sentences += [*_medians(outcome, times), *_widest_ratio(outcome)] if differ else []
+        sizes += [*_medians(outcome, times), *_widest_ratio(outcome)] if differ else []
     is_qualified, alone = False, outcome.model("clusters")
     if (adjusted := outcome.model("adjusted")) is not None:
         ending, is_qualified = _verdict_after(adjusted, differ, _covariates(outcome))
@@ -70,10 +76,15 @@ def finding(outcome: Outcome, *, leads: bool) -> Finding:
             f"The {'adjusted ' * (last is adjusted)}Cox model has only {count(last['events'], 'event')} for "
             f"{count(last['terms'], 'term')}, so its intervals and p-values are rough."
         )
+    # What the tables also show gives way to the tests and the doubts.
+    room = max(_MOST_SENTENCES - 1 - len(sentences) - len(doubts), 0)
     tests = outcome.rows("log_rank", every_method=True).set_index("method")
-    if leads and len(views := tests[~tests.index.isin(results.methods)].dropna(subset="p_value")) > 1:
+    views = tests[~tests.index.isin(results.methods)].dropna(subset="p_value")
+    if leads and len(views) > 1 and room > len(sizes):
         sentences.append(_strongest_view(views))
-    return Finding(headline, [*sentences, *doubts], caution=is_qualified or bool(doubts))
+    return Finding(
+        headline, [opening, *sizes[:room], *sentences, *doubts], caution=is_qualified or bool(doubts)
+    )
 
 
 def _covariates(outcome: Outcome) -> str:
@@ -174,13 +185,22 @@ def _unequal_follow_up(outcome: Outcome, times: pd.DataFrame) -> Iterator[str]:
     # Where most have their event first, the median follow-up is only known to pass the last time.
     at_least = follow_up.fillna(outcome.rows("survival_curves").groupby("cluster")["time"].max())
     short, long = follow_up.idxmin(), at_least.idxmax()
-    if at_least[long] > _UNEQUAL_FOLLOW_UP * follow_up[short]:
+    if at_least[long] > _UNEQUAL_FOLLOW_UP * follow_up[short] and _censoring_differs(outcome, [short, long]):
         yield (
             f"Follow-up is very unequal: its median is {_time(outcome, follow_up[short])} in cluster {short} "
             f"and {'over ' * pd.isna(follow_up[long])}{duration(at_least[long])} in cluster {long} (reverse "
             "Kaplan-Meier). The clusters may have been recruited at different times or places, and the "
             "permutation test assumes that they were followed alike."
         )
+
+
+def _censoring_differs(outcome: Outcome, clusters: list[int]) -> bool:
+    """By a log-rank test in which censoring is the event. Where few are censored, a median is chance."""
+    curves = outcome.rows("survival_curves").query("cluster in @clusters")
+    rows = curves.melt(["cluster", "time"], ["events", "censored"])
+    rows = rows.loc[rows.index.repeat(rows["value"])].reset_index()
+    reverse = rows.assign(event=rows["variable"] == "censored")
+    return log_rank(reverse, rows["cluster"], permutations=0).p_value < _CLEARLY
 
 
 def _strongest_view(alone: pd.DataFrame) -> str:
