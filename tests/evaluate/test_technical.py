@@ -123,6 +123,13 @@ def test_otherwise_it_says_what_was_checked(study, tmp_path):
     assert "The clusters are not explained by “SeqBatch”." in first_finding(tmp_path / "own", study)
 
 
+def test_sex_is_checked_unasked(study, tmp_path):
+    clinical = pd.read_csv(study["clinical"]).assign(Gender=np.array(["female", "male"])[two_classes()[0]])
+    clinical.to_csv(study["clinical"], index=False)
+    prepare(folder := tmp_path / "own", study)
+    assert set(read_table(folder / "prepared" / "technical.tsv")["batch:Gender"]) == {"female", "male"}
+
+
 def test_a_batch_column_must_exist(study, tmp_path):
     with pytest.raises(ow.InputError, match=r"batch names 'plate', but .*clinical.csv has no .*'SeqBatch'"):
         prepare(tmp_path / "own", study | {"batch": ["plate"]})

@@ -1,5 +1,6 @@
 """A cohort's labels, clinical variables and survival, as the stages after alignment find them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +15,11 @@ from omicweave.io.archive import save_views
 from omicweave.io.guess.header import find_column
 from omicweave.io.patients import patients_of
 from omicweave.io.results import read_table, write_table
+from omicweave.views.column_names import fold
 from omicweave.views.factors import Factors, batch_factors
+
+# Always checked, since probes and segments of X and Y are not known by their names, and would split by sex.
+_SEX = re.compile("(?:demographic)?(?:sex(?:atbirth)?|gender)(?:demographic)?")
 
 FURTHER_SAMPLES = "further_samples.tsv"
 """The samples after each patient's first in the clinical table, if there are any."""
@@ -43,7 +48,8 @@ def write_annotations(
             save_views({role: tables[role]}, prepared / "clinical.npz")
             if (is_further := patients_of(own.table.index, own.patients).duplicated()).any():
                 write_table(pd.DataFrame({"id": is_further.index[is_further]}), prepared / FURTHER_SAMPLES)
-            factors = batch_factors(_batch_columns(own, settings.get("batch", [])).reindex(ids))
+            names = [*settings.get("batch", []), *(name for name in own.table if _SEX.fullmatch(fold(name)))]
+            factors = batch_factors(_batch_columns(own, list(dict.fromkeys(names))).reindex(ids))
         else:
             write_table(tables[role], prepared / f"{role}.tsv", exact=True)
     if end_points := {role: own for role, own in annotations.items() if own.end_point}:
