@@ -81,11 +81,7 @@ def fuse_and_evaluate(folder, settings):
     if "clinical" in settings:
         write(tabulate_clinical(settings, prepared, fusions))
     if gene_sets := settings.get("gene_sets"):
-        write(
-            enrich_pathways(
-                settings, [gene_sets] if isinstance(gene_sets, str) else gene_sets, prepared, homes
-            )
-        )
+        write(enrich_pathways(settings, gene_sets, prepared, homes))
     log_rank = folder / "evaluation" / "log_rank.tsv" if "survival" in settings else None
     write(
         evaluate_study(

@@ -22,10 +22,10 @@ from omicweave.report.figures.figure import DRAWINGS, StudyFigure
 from omicweave.report.figures.listing import study_figures
 from omicweave.report.results import Results
 from omicweave.stages.annotations import EndPoint
-from omicweave.stages.export import by_id
 from omicweave.stages.fuse import EMBEDDING_AXES
 from omicweave.stages.outcomes import survival_tables
 from omicweave.views.encoding import as_text
+from omicweave.views.kinds import by_id
 from omicweave.views.order import natural
 
 Folder = str | PathLike[str]
@@ -50,7 +50,7 @@ def draw(name: str, study: Folder, *, ax: Axes | None = None) -> Axes:
 
 
 def cluster_map(study: Folder | Fusion, labels: Columns | None = None, *, ax: Axes | None = None) -> Axes:
-    """Draw the entities on a plane by cluster and, beside that, by each of the first three ``labels``.
+    """Draw the samples on a plane by cluster and, beside that, by each of the first three ``labels``.
 
     Examples
     --------

@@ -1,8 +1,6 @@
 """A finished figure as the bytes of a PNG, a PDF and an SVG file."""
 
 import io
-import struct
-import zlib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -14,6 +12,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.patheffects import Normal
+from PIL import Image
 
 from omicweave.plot.style import FONT, PRINT_DPI
 from omicweave.plot.text import font_file, shown_texts
@@ -83,22 +82,8 @@ def _vector(figure: Figure, suffix: str, settings: Mapping[str, object], **metad
 
 
 def _png(figure: Figure) -> bytes:
-    """Encode rows as they are. Pillow tries five filters on each, which flat colours do not repay."""
-    canvas = FigureCanvasAgg(figure)
+    canvas, file = FigureCanvasAgg(figure), io.BytesIO()
     canvas.draw()
-    pixels = np.asarray(canvas.buffer_rgba())
-    tall, wide, _ = pixels.shape
-    rows = np.zeros((tall, 1 + 3 * wide), np.uint8)  # each starts with its filter, 0
-    for colour in range(3):
-        rows[:, 1 + colour :: 3] = pixels[..., colour]
-    per_metre = round(figure.dpi / 0.0254)
-    chunks = (
-        b"IHDR" + struct.pack(">2I5B", wide, tall, 8, 2, 0, 0, 0),
-        b"pHYs" + struct.pack(">2IB", per_metre, per_metre, 1),
-        b"IDAT" + zlib.compress(rows.data, 3),
-        b"IEND",
-    )
-    framed = (
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
-    )
-    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    image.save(file, "png", compress_level=1, dpi=(figure.dpi, figure.dpi))
+    return file.getvalue()

@@ -171,8 +171,7 @@ def methods_sentences(results: Results) -> Iterator[str]:
             f"{FEWEST_MUTATED}, were tested by Fisher's exact test."
         )
     if len(results.table(PATHWAYS)):
-        given = results.settings["gene_sets"]
-        files = listed(quoted(Path(path).name) for path in ([given] if isinstance(given, str) else given))
+        files = listed(quoted(Path(path).name) for path in results.settings["gene_sets"])
         yield (
             f"Gene sets from {files} with {MIN_SIZE} to {MAX_SIZE} measured genes were scored on the ranking "
             "by moderated t (GSEA; Subramanian et al. 2005). A set's p-value was the larger of two: that of "

@@ -9,8 +9,9 @@ import pandas as pd
 
 from omicweave.errors import InputError, located, some
 from omicweave.evaluate.validation.tables import checked_recipe, shared_table
-from omicweave.io.annotations import annotation_paths, read_annotations
+from omicweave.io.annotations import read_annotations
 from omicweave.io.files import matching, read_names
+from omicweave.io.named_paths import cohort_paths
 from omicweave.io.options import OPTION_NAMES
 from omicweave.io.read import read_views
 from omicweave.ledger import Ledger
@@ -33,12 +34,6 @@ def cohort_settings(settings: Settings, name: str) -> dict[str, Any]:
     cohort = settings["validate"][name]
     views = {key: {"path": view} if isinstance(view, str) else view for key, view in cohort["views"].items()}
     return {"match": settings["match"], "seed": settings["seed"], **cohort, "views": views}
-
-
-def cohort_files(cohort: Settings) -> list[str]:
-    """Its paths and globs."""
-    named = (view.get(key) for view in cohort["views"].values() for key in ("path", *_LISTS))
-    return [*(path for path in named if isinstance(path, str)), *annotation_paths(cohort)]
 
 
 def read_cohort(cohort: Settings, recipes: Recipes, ledger: Ledger) -> dict[str, pd.DataFrame]:
@@ -73,7 +68,7 @@ def check_cohorts(settings: Settings, recipes: Recipes) -> None:
     for name in settings.get("validate", ()):
         cohort = cohort_settings(settings, name)
         # Another rule may still have to write them.
-        if all(matching(path) or Path(path).expanduser().exists() for path in cohort_files(cohort)):
+        if all(matching(path) or Path(path).expanduser().exists() for path in cohort_paths(cohort)):
             with located(f"Under validate, {name}"), TemporaryDirectory() as scratch:
                 ids = all_entities(read_cohort(cohort, recipes, Ledger()))
                 write_annotations(read_annotations(cohort, Ledger()), cohort, ids, Path(scratch))

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from omicweave.errors import InputError, some
+from omicweave.errors import InputError
 from omicweave.io.archive import load_views
 from omicweave.io.h5mu import as_mudata, write_mudata
 from omicweave.io.results import read_table
 from omicweave.preprocess.axes import load_features
 from omicweave.stages.annotations import load_end_points
-from omicweave.views.order import as_ids
+from omicweave.views.kinds import by_id
 
 if TYPE_CHECKING:
     from mudata import MuData
@@ -62,24 +62,6 @@ def to_mudata(fusion: "Fusion", *annotations: pd.DataFrame | pd.Series) -> "MuDa
     embeddings = {fusion.method: by_id(fusion.embedding, "The fusion")}
     views = deepcopy(fusion.require_origin().views)  # scanpy works in place
     return as_mudata(views, [clusters, *tables], embeddings, {})
-
-
-def by_id(given: object, holder: str, among: pd.Index | None = None) -> pd.DataFrame:
-    """A Python user's table or column with its IDs as text, of which some must be `among` these."""
-    if not isinstance(given, pd.DataFrame | pd.Series):
-        raise InputError(
-            f"{holder} is a {type(given).__name__}, which has no IDs to match by. Pass a DataFrame or a "
-            "Series with IDs as its index."
-        )
-    table = pd.DataFrame(given).set_axis(as_ids(given.index, holder))
-    if table.isna().all(axis=None):
-        raise InputError(f"{holder} holds no values. Check how it was read.")
-    if among is not None and not table.index.isin(among).any():
-        raise InputError(
-            f"{holder} has IDs such as {some(table.index, 3)}, and the clusters {some(among, 3)}. Make "
-            "the same IDs its index."
-        )
-    return table
 
 
 def _cluster_columns(method: str, labels: pd.DataFrame, solutions: pd.DataFrame) -> pd.DataFrame:

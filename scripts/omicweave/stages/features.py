@@ -62,8 +62,7 @@ def enrich_pathways(
 
 def check_gene_sets(settings: Mapping[str, Any], prepared: Path) -> None:
     """Refuse, before any fusion, the files that `enrich_pathways` would."""
-    given = settings["gene_sets"]
-    patterns = [given] if isinstance(given, str) else given
+    patterns = settings["gene_sets"]
     if all(map(matching, patterns)):  # another rule may have yet to write one
         sets = read_gene_sets(patterns)
         with located(f"gene_sets {some(patterns)}"):

@@ -12,11 +12,12 @@ from omicweave.evaluate.validation.prognosis import ORDER_COLUMNS, survival_orde
 from omicweave.evaluate.validation.tables import fitted_features
 from omicweave.fusion.fit import load_fit
 from omicweave.io.annotations import Annotation, read_annotations
+from omicweave.io.named_paths import cohort_paths
 from omicweave.io.results import read_table, write_table
 from omicweave.ledger import Ledger
 from omicweave.stages.annotations import covariate_columns, load_end_points, write_annotations
 from omicweave.stages.clusterings import Tables
-from omicweave.stages.cohorts import Recipes, Settings, cohort_files, cohort_settings, read_cohort
+from omicweave.stages.cohorts import Recipes, Settings, cohort_settings, read_cohort
 from omicweave.stages.evaluate import label_scores
 from omicweave.stages.outcomes import analyse_survival, tabulate_clinical
 from omicweave.stages.preprocess import checksums
@@ -43,7 +44,7 @@ def validate_cohort(
             pd.DataFrame({"view": view, "feature": views[view].columns}) for view in found.views
         ),
         "dropped": ledger.to_frame(),
-        "inputs": checksums(cohort_files(cohort)),
+        "inputs": checksums(cohort_paths(cohort)),
     }
     if len(found.labels):
         labels = {method: found.labels}

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from omicweave.errors import InputError, located
+from omicweave.errors import InputError, located, some
 from omicweave.views.cells import is_anndata, table_of_cells
 from omicweave.views.matrices import Distances, Kernel
 from omicweave.views.network import Network
@@ -98,6 +98,24 @@ def as_view(name: str, given: object, *, keep_sparse: bool = False) -> View:
         f"View {name!r} is a {type(given).__name__}, which has no IDs to match samples by. Pass a DataFrame "
         "with samples in rows, an AnnData, a NetworkX graph, or a Tree, Network, Distances or Kernel."
     )
+
+
+def by_id(given: object, holder: str, among: pd.Index | None = None) -> pd.DataFrame:
+    """A Python user's table or column with its IDs as text, of which some must be `among` these."""
+    if not isinstance(given, pd.DataFrame | pd.Series):
+        raise InputError(
+            f"{holder} is a {type(given).__name__}, which has no IDs to match by. Pass a DataFrame or a "
+            "Series with IDs as its index."
+        )
+    table = pd.DataFrame(given).set_axis(as_ids(given.index, holder))
+    if table.isna().all(axis=None):
+        raise InputError(f"{holder} holds no values. Check how it was read.")
+    if among is not None and not table.index.isin(among).any():
+        raise InputError(
+            f"{holder} has IDs such as {some(table.index, 3)}, and the clusters {some(among, 3)}. Make "
+            "the same IDs its index."
+        )
+    return table
 
 
 def _as_table(frame: pd.DataFrame) -> pd.DataFrame:

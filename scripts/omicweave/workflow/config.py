@@ -64,6 +64,8 @@ def load_studies(config: Mapping[str, Any], folder: Path, *, is_shared: bool = F
             check(source["name"], {"enum": list(source_schemas)}, f"studies.{name}.source.name")
             check(source, source_schemas[source["name"]], f"studies.{name}.source")
             study["source"] = with_defaults(source, source_schemas[source["name"]])
+        if isinstance(study.get("gene_sets"), str):
+            study["gene_sets"] = [study["gene_sets"]]
         _check_purpose(name, study)
     downloading = [
         name for name, study in studies.items() if study.get("source", {}).get("name") in download_schemas

@@ -10,6 +10,7 @@ from omicweave.io.annotations import annotation_paths
 from omicweave.io.containers.companions import triplets
 from omicweave.io.file_names import file_names
 from omicweave.io.files import ANNOTATIONS, format_of
+from omicweave.io.named_paths import cohort_paths, view_paths
 from omicweave.io.options import OPTION_NAMES
 from omicweave.sources.registry import SOURCES, user_files
 from omicweave.workflow.config import Settings, Studies, built_as
@@ -17,8 +18,6 @@ from omicweave.workflow.config import Settings, Studies, built_as
 SCORECARD = "results/reproduction.tsv"
 INDEX = "results/index.html"
 WORKFLOW_FIGURE = "results/figures/figure_01_workflow.png"
-
-_FILE_KEYS = ("path", "annotations", "keep_features", "exclude_features")
 
 
 def report_of(study: str) -> str:
@@ -150,7 +149,7 @@ class Plan:
 
     def view_patterns(self, study: str, *folders: str) -> list[str]:
         """Those of some entries under ``views``."""
-        return _files_of(self.view(study, folder) for folder in folders)
+        return view_paths(self.view(study, folder) for folder in folders)
 
     def orientation_patterns(self, study: str) -> list[str]:
         """Those that name the study's entities."""
@@ -174,17 +173,11 @@ class Plan:
 
     def gene_set_patterns(self, study: str) -> list[str]:
         """The GMT files."""
-        given = self.settings(study).get("gene_sets", [])
-        return [given] if isinstance(given, str) else given
+        return self.settings(study).get("gene_sets", [])
 
     def cohort_patterns(self, study: str, *names: str) -> list[str]:
         """The views and annotations of some cohorts under ``validate``."""
-        cohorts = [self.settings(study)["validate"][name] for name in names]
-        views = [view for cohort in cohorts for view in cohort["views"].values()]
-        return [
-            *_files_of({"path": view} if isinstance(view, str) else view for view in views),
-            *(path for cohort in cohorts for path in annotation_paths(cohort)),
-        ]
+        return [path for name in names for path in cohort_paths(self.settings(study)["validate"][name])]
 
     def all_patterns(self, study: str) -> list[str]:
         """Those of every job."""
@@ -312,10 +305,6 @@ class Plan:
         ending = f"Finished in {Path.cwd()}. Tables and figures lie beside each report."
         text = "\n".join([*lines, ending, ""]) if lines else ""
         return "".join(letter for letter in text if letter.isprintable() or letter == "\n")  # users' names
-
-
-def _files_of(views: Iterable[Settings]) -> list[str]:
-    return [view[key] for view in views for key in _FILE_KEYS if isinstance(view.get(key), str)]
 
 
 def _owner(method: str) -> str:
