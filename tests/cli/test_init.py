@@ -190,7 +190,7 @@ def test_the_terminal_says_what_was_taken_left_out_and_asked(tmp_path, monkeypat
     Path("thoughts.txt").write_text("only\none\ncolumn\n")
     main(["init", "."])
     words = " ".join(capsys.readouterr().out.split())
-    assert "View rna: 12 entities x 30 features" in words
+    assert "View rna: 12 samples x 30 features" in words
     assert "Left out thoughts.txt: line 1: 'only' is a single column" in words
     assert "TO DO: edges.tsv does not say" in words
     with pytest.raises(SystemExit, match=r"Wrote other.yaml, but no view can run"):

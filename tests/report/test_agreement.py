@@ -57,7 +57,7 @@ def test_a_misplaced_taxon_is_named_in_the_answer(tmp_path):
     first, second = trees[0].ids[list(np.unravel_index(steps.argmax(), steps.shape))]
     write_trees(named([swapped(trees[0], first, second), *trees]), tmp_path / "genes.nwk")
     _, answer, _ = run(tmp_path, tmp_path / "genes.nwk")
-    assert "The 7 trees tell one story" in answer
+    assert "The 7 trees show one shared pattern" in answer
     assert f"{first} in v_gene_1" in answer["2 taxa are out of place in some tree"]
 
 
@@ -79,7 +79,7 @@ def test_signed_directed_networks_in_two_groups(tmp_path):
     write_networks(views, tmp_path / "edges.tsv")
     results, answer, _ = run(tmp_path, tmp_path / "edges.tsv")
     assert "Of the edges that either" in answer["The 6 networks fall into 2 groups"]
-    assert "Edges particular to a group" in [table.title for table in tables(results)]
+    assert "Edges specific to a group" in [table.title for table in tables(results)]
     folder = results.folder / "compare" / "mfa" / "consensus"
     edges, graph = read_table(folder / "group_1.tsv"), networkx.read_graphml(folder / "group_1.graphml")
     assert graph.is_directed()
@@ -94,7 +94,7 @@ def test_overlapping_stories_name_the_views_that_share_nothing(tmp_path):
     for name, table in {"a": first, "b": second, "both": first.join(second, rsuffix="b")}.items():
         ow.write(table, tmp_path / f"{name}.tsv")
     _, answer, _ = run(tmp_path, tmp_path / "*.tsv")
-    assert "“v_a” with “v_b”" in answer["The 3 views tell different stories that overlap"]
+    assert "“v_a” with “v_b”" in answer["The 3 views show different patterns that overlap"]
 
 
 def test_tiny_trees_are_not_called_unrelated(tmp_path):

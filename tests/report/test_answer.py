@@ -51,7 +51,7 @@ def test_the_groups_of_views_are_named_with_their_best_labels(networks):
     groups, labels = answer(networks).items()
     assert groups[0] == "The 9 views fall into 3 groups"
     assert "Group 2 is Net_4, Net_5 and Net_6." in groups[1]
-    assert "The kernel route finds the same groups." in groups[1]
+    assert "The kernel method finds the same groups." in groups[1]
     assert "For “classification_3” the best consensus is that of group 3, cut into 5 clusters" in labels[1]
 
 
@@ -180,7 +180,7 @@ def test_the_headline_counts_only_stable_clusters_as_stable(marked_up, tmp_path)
             "continuum",
             ["gap", "gap", "no gap"],
             "The patients form 2 separate groups, which are cut into 3 clusters",
-            "Gaps part only these groups: cluster 1; clusters 2 and 3.",
+            "Gaps separate only these groups: cluster 1; clusters 2 and 3.",
         ),
     ],
 )
@@ -224,7 +224,7 @@ def test_a_tiny_study_states_what_was_used_and_the_level_of_chance(tmp_path):
     assert "groups' stability" not in text
     assert "Groups of views" not in [table.title for table in tables(results)]
     undecided = answer(results)["The 2 views are too small to tell whether they agree"]
-    assert "Shuffling the samples gives 0.00 on average" in undecided
+    assert "Permuting the samples gives 0.00 on average" in undecided
 
 
 def test_an_annotation_that_is_also_a_view_confirms_nothing(tmp_path):

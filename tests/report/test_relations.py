@@ -13,7 +13,7 @@ from omicweave.report import answer_outcomes, answer_relations, answer_views
 from omicweave.report.figures import fusions, outcomes
 from omicweave.report.results import Results
 from omicweave.report.tables import tables
-from omicweave.report.wording import p_value
+from omicweave.report.wording import p_value, stated_p
 
 pytestmark = pytest.mark.xdist_group("report")
 
@@ -94,6 +94,11 @@ def test_a_bound_is_rounded_up():
     ]
 
 
+def test_digits_beyond_all_doubt_are_not_stated():
+    assert stated_p(pd.Series({"p_value": 9.6e-68})) == "p < 1e−10"
+    assert (p_value(9.6e-68, is_bound=True), p_value(9.6e-68)) == ("< 1e−10", "9.6e−68")
+
+
 def test_the_floor_is_nowhere_exact(marked_up):
     results = Results(marked_up.folder)
     found = said(results)
@@ -136,6 +141,17 @@ def test_thin_medians_are_withheld_and_unequal_follow_up_is_said(marked_up, tmp_
     assert "time, is 116 (95% CI " in text
     assert "in cluster 2. No median is given for cluster 1, where it would rest on only 2 at risk." in text
     assert "unequal" not in said(Results(marked_up.folder))["The clusters differ in survival"]
+
+
+def test_follow_up_is_not_called_unequal_where_few_are_censored(marked_up, tmp_path):
+    labels = pd.Series(np.repeat([1, 2], 30))
+    times = [*range(1, 31), *range(4, 124, 4)]
+    survival = pd.DataFrame({"time": times, "event": [1] * 29 + [0] + [1, 0] * 15})
+    medians = median_times(survival, labels)
+    assert medians["follow_up"][1] > 2 * medians["follow_up"][0]
+    tables = {"curves": kaplan_meier(survival, labels), "medians": medians}
+    tables = {f"evaluation/survival_{name}.tsv": own.assign(method="weave") for name, own in tables.items()}
+    assert "unequal" not in said(with_tables(marked_up, tmp_path, tables))["The clusters differ in survival"]
 
 
 def test_end_points_that_were_left_out_are_named(marked_up, tmp_path):

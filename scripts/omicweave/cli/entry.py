@@ -69,10 +69,15 @@ class Entry:
         return without_gz(self.path).suffix.lower() == ".gmt"
 
     @property
+    def noun(self) -> str:
+        """What to call its entities."""
+        return {"tree": "leaves", "network": "nodes"}.get(self.kind or "", "samples")
+
+    @property
     def size(self) -> str:
         """Its numbers of views, entities and features, in words."""
         features = f" x {len(self.features):,} features" * (self.kind == "table" and self.views == 1)
-        return f"{self.views:,} views of " * (self.views > 1) + f"{len(self.ids):,} entities{features}"
+        return f"{self.views:,} views of " * (self.views > 1) + f"{len(self.ids):,} {self.noun}{features}"
 
     def file(self) -> InputFile:
         """The input, to be read afresh."""

@@ -109,7 +109,7 @@ def _analysis_lines(study: Study) -> list[str]:
         lines.append("# compare: {outgroup: TAXON}  # roots the consensus of phylogenies")
     needs_clusters = study.used.keys() - {"labels"} or study.gene_sets
     if views > 1 and (kinds <= {"tree", "network"} or views > _MANY_VIEWS) and not needs_clusters:
-        return [*lines, "methods: []  # these views are only compared; [weave] also clusters their entities"]
+        return [*lines, "methods: []  # these views are only compared; [weave] also clusters their IDs"]
     return [*lines, *fusion_lines()]
 
 
@@ -134,10 +134,10 @@ def _split_lines(study: Study, name: str) -> list[str]:
 
 def _taken(study: Study) -> list[str]:
     views = [
-        f"View {entry.name}: {entry.size}, the entities being {some(entry.ids, 2)}." for entry in study.views
+        f"View {entry.name}: {entry.size}, with IDs such as {some(entry.ids[:2])}." for entry in study.views
     ]
     annotations = [
-        f"{role.capitalize()}: {choice.entry.path}, for {len(choice.table):,} entities"
+        f"{role.capitalize()}: {choice.entry.path}, for {len(choice.table):,} samples"
         + f", with {len(choice.further) + 1} end points" * bool(choice.further)
         + "."
         for role, choice in study.used.items()

@@ -153,7 +153,7 @@ def settle_tables(entry: Entry, side: str) -> None:
     entry.ids, entry.features = union_of(table.index for table in tables), table.columns
     entry.fingerprint = (frozenset(entry.ids), frozenset(entry.features), f"{np.nansum(numbers):.6g}")
     entry.settings = {"kind": ("table", entry.size), **entry.settings}
-    entry.settings["entities"] = side, f"such as {some(entry.ids[-2:])}"
+    entry.settings["entities"] = side, f"where the samples are, such as {some(entry.ids[-2:])}"
     if len(tables) == 1:
         _add_assay(entry, assay_of(table), None if is_categorical(table).any() else numbers)
     if outcomes := outcome_columns(table.columns):

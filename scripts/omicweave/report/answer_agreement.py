@@ -42,7 +42,7 @@ def _phylogeny(results: Results, route: str, groups: pd.Series) -> Finding:
             f"Fewer than {_FEW_TREES} trees hold the taxa to test {thin:,} of the branches, whose support "
             "says little."
         )
-    headline = f"A majority of the trees back {shares[1]} branches of their consensus"
+    headline = f"A majority of the trees support {shares[1]} branches of their consensus"
     return Finding(headline, [*spread, files], caution=support.median() <= 0.5)
 
 
@@ -95,7 +95,9 @@ def _outliers(results: Results, route: str, groups: pd.Series) -> Iterator[Findi
         sentences.append(f"{cases * (len(pairs) > _MOST_NAMED)}{named}.")
         listings = pairs.assign(group=groups[pairs["view"]].to_numpy()).value_counts(["group", "entity"])
         if listings.eq(groups.value_counts(), level="group").drop(0, level="group", errors="ignore").any():
-            sentences.append(f"Where the {view}s divide evenly, either side may be odd, so both are listed.")
+            sentences.append(
+                f"Where the {view}s divide evenly, either half may be the outlier, so both are listed."
+            )
     if headlines:
         yield Finding(
             "; ".join(headlines), [*sentences, f"All are in compare/{route}/outliers.tsv."], caution=True

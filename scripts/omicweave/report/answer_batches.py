@@ -8,7 +8,7 @@ from omicweave.preprocess.correction import ESTIMATED, LEFT_ALONE
 from omicweave.preprocess.design import SMALLEST_BATCH
 from omicweave.report.results import Results
 from omicweave.report.table import Table
-from omicweave.report.wording import MOST_LABELLINGS, Finding, count, listed, quoted
+from omicweave.report.wording import MOST_LABELLINGS, Finding, count, listed, percent, quoted
 from omicweave.views.factors import Factor
 
 SHARES = "prepared/details/batches.tsv"
@@ -17,11 +17,6 @@ SHARES = "prepared/details/batches.tsv"
 def removed(results: Results) -> list[str]:
     """The factors that were taken out of any view."""
     return list(dict.fromkeys(results.table(SHARES).get("variable", ())))
-
-
-def percent(share: float) -> str:
-    """A share of variance, with a decimal if it is small."""
-    return f"{share:.1%}" if 0.0005 <= share < 0.01 else f"{share:.0%}"
 
 
 def findings(results: Results) -> Iterator[Finding]:
@@ -34,10 +29,10 @@ def findings(results: Results) -> Iterator[Finding]:
         return
     largest = shares.sort_values("share_before", ascending=False, kind="stable").drop_duplicates("view")
     parts = (
-        f"{percent(row.share_before)} of the variation in {quoted(row.view)} went with {quoted(row.variable)}"
+        f"{quoted(row.variable)} explained {percent(row.share_before)} of the variance of {quoted(row.view)}"
         for row in largest.head(3).itertuples()
     )
-    sentences = [f"Before, {listed(parts)}.", *left_alone]
+    sentences = [f"Before correction, {listed(parts)}.", *left_alone]
     if estimated := ledger.loc[ledger["action"] == ESTIMATED, "item"].nunique():
         sentences.append(
             f"For {count(estimated, results.entity)} with no value, or in a batch of fewer than "
@@ -52,7 +47,7 @@ def findings(results: Results) -> Iterator[Finding]:
             "Real differences between these classes were removed with it, and the clusters may miss them. "
             "Compare with a run that names the column under batch instead of remove."
         )
-        yield Finding("What was removed goes with the known classes", [*overlaps[:2], advice], True)
+        yield Finding("What was removed is confounded with the known classes", [*overlaps[:2], advice], True)
 
 
 def _left_alone(results: Results) -> Iterator[str]:
@@ -75,7 +70,7 @@ def _overlaps(results: Results) -> Iterator[str]:
         )
         for check in checks[checks["explains"]].itertuples():
             yield (
-                f"{quoted(check.variable)} accounts for {check.cluster_effect:.0%} of who is "
+                f"{quoted(check.variable)} accounts for {check.cluster_effect:.0%} of the membership of "
                 f"{quoted(check.cluster)} in {quoted(name)}."
             )
 
@@ -85,7 +80,7 @@ def tables(results: Results) -> Iterator[Table]:
     if (shares := results.table(SHARES)).empty:
         return
     shown = shares.assign(
-        batches=[count(number, "batch") if number else "a straight line" for number in shares["batches"]],
+        batches=[count(number, "batch") if number else "a linear trend" for number in shares["batches"]],
         share_before=shares["share_before"].map(percent),
         share_after=shares["share_after"].map(percent),
     )

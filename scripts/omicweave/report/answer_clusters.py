@@ -34,7 +34,7 @@ def _reproducibility(summary: pd.Series, table: pd.DataFrame) -> Iterator[str]:
         return
     if summary["verdict"] == "no structure":
         yield (
-            "One cloud without clusters would fit as well (p = "
+            "One population without clusters would fit as well (p = "
             f"{p_value(summary['structure_p_value'])}), so read them as slices of it, not as subtypes."
         )
         return
@@ -43,11 +43,11 @@ def _reproducibility(summary: pd.Series, table: pd.DataFrame) -> Iterator[str]:
     loose = table.index[table["stability"] < STABLE_JACCARD]
     if len(loose):
         which = "They change" if len(loose) == len(table) else f"{named_clusters(loose).capitalize()} change"
-        yield f"{which}{'s' * (len(loose) == 1)} when subsamples are clustered anew ({mean})."
+        yield f"{which}{'s' * (len(loose) == 1)} when subsamples are reclustered ({mean})."
     elif summary["verdict"] == "unstable":
-        yield f"Each keeps its core when subsamples are clustered anew, but the borders move ({mean})."
+        yield f"Each keeps its core when subsamples are reclustered, but the borders move ({mean})."
     else:
-        yield f"They come back when subsamples are clustered anew ({mean})."
+        yield f"They are recovered when subsamples are reclustered ({mean})."
     if summary["verdict"] == "unstable":
         yield "Treat this solution as tentative."
 
@@ -65,18 +65,18 @@ def _parted_groups(pairs: pd.DataFrame, clusters: pd.Index) -> list[list[int]]:
 def _gaps(pairs: pd.DataFrame, groups: list[list[int]], verdict: str | None) -> Iterator[str]:
     if verdict == "untested":
         yield (
-            "Whether they are real clusters or slices of one cloud could not be tested: the test for gaps "
-            "is blind to clusters of very few members, and to what only a tree shows."
+            "Whether they are real clusters or slices of one population could not be tested: the test for "
+            "gaps is blind to clusters of very few members, and to what only a tree shows."
         )
     if pairs.empty or verdict == "no structure" or pairs["parted"].eq("untested").all():
         return
     if (pairs["parted"] == "gap").all():
-        yield "A gap parts the two." if len(groups) == 2 else "A gap parts every two neighbouring clusters."
+        yield f"A gap separates {'the two' if len(groups) == 2 else 'all neighbouring clusters'}."
     elif len(groups) > 1:
-        yield f"Gaps part only these groups: {'; '.join(map(named_clusters, groups))}."
+        yield f"Gaps separate only these groups: {'; '.join(map(named_clusters, groups))}."
     elif (pairs["parted"] == "untested").any():
         tally = (f"{number} {_PARTED[parted]}" for parted, number in pairs["parted"].value_counts().items())
-        yield f"The pairs of neighbouring clusters are {listed(tally)}."
+        yield f"Pairs of neighbouring clusters: {listed(tally)}."
     else:
         yield "No cluster is set apart from the rest by gaps."
     if verdict == "continuum":
@@ -160,7 +160,7 @@ def _headline(verdict: str | None, table: pd.DataFrame, groups: int, entities: s
     if verdict == "no structure":
         return "The data show no cluster structure"
     if table["tiny"].sum() == len(table) - 1:
-        return f"The {entities} form one cluster, but for a few outliers"
+        return f"The {entities} form one cluster, apart from a few outliers"
     if verdict is None:
         return f"The {entities} are split into {number} clusters"
     if 0 < (firm := (table["stability"] >= STABLE_JACCARD).sum()) < len(table):

@@ -36,7 +36,7 @@ def _clinical(tests: pd.DataFrame, has_survival: bool, entities: str) -> Finding
     left_out = []
     if len(end_points := tests.loc[tests["kind"] == END_POINT, "variable"]):
         left_out.append(
-            f"Times to an event and their flags are left out ({listed(map(quoted, end_points))}): an "
+            f"Survival times and statuses are left out ({listed(map(quoted, end_points))}): an "
             "ordinary test ignores censoring."
         )
         left_out += ["Give the file as “survival” for a log-rank test."] * (not has_survival)

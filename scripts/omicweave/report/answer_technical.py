@@ -8,8 +8,9 @@ from omicweave.cluster.confounding import LARGE_EFFECT, confounded, factor_name
 from omicweave.preprocess.content import nearly_empty
 from omicweave.preprocess.treatment import APPLIED
 from omicweave.report.answer_batches import removed
+from omicweave.report.nouns import capitalised
 from omicweave.report.results import Results
-from omicweave.report.wording import Finding, clipped, count, listed, p_value, quoted
+from omicweave.report.wording import Finding, clipped, count, listed, quoted, stated_p
 from omicweave.views.repeats import REPEATED
 
 CHECKS = "evaluation/technical.tsv"
@@ -22,7 +23,7 @@ _KINDS = {
     "depth": "sequencing depth",
     "missing": "the share of missing values",
     "zeros": "the share of zeros",
-    "membership": "who is in which view",
+    "membership": "being absent from a view",
     "plate": "the TCGA plate",
 }
 _MOST_FACTORS = 3
@@ -53,9 +54,7 @@ def with_checks(results: Results, findings: list[Finding]) -> list[Finding]:
         return findings
     if checks := explaining(results):
         return [_caution(checks, removed(results)), *findings]
-    sentence = (
-        "The data record no technical factor to check the clusters against; batch columns can be named."
-    )
+    sentence = "The data record no technical factor to check the clusters against; name any under batch."
     if checked := _checked(results):
         sentence = f"The clusters are not explained by {listed(checked, word='or')}."
     return [findings[0]._replace(sentences=[*findings[0].sentences, sentence]), *findings[1:]]
@@ -71,12 +70,11 @@ def _checked(results: Results) -> list[str]:
 def _caution(checks: list[pd.Series], gone: list[str]) -> Finding:
     sentences = []
     for check in checks[:_MOST_FACTORS]:
-        name, one = named(check), f"{check['cluster_effect']:.0%} of who is in cluster {check['cluster']}"
-        whole = f"{check['effect']:.0%} of who is in which cluster"
+        one = f"{check['cluster_effect']:.0%} of the membership of cluster {check['cluster']}"
+        whole = f"{check['effect']:.0%} of cluster membership"
         if check["effect"] >= LARGE_EFFECT:
             one = whole if check["cluster_effect"] < check["effect"] + 0.05 else f"{whole}, and {one}"
-        p = "p < 1e−10" if check["p_value"] < 1e-10 else f"p = {p_value(check['p_value'])}"
-        sentences.append(f"{name[0].upper()}{name[1:]} accounts for {one} ({p}).")
+        sentences.append(f"{capitalised(named(check))} accounts for {one} ({stated_p(check)}).")
     if others := checks[_MOST_FACTORS:]:
         sentences.append(f"The clusters also follow {listed(map(named, others), 3)}.")
     sentences.append(
@@ -111,7 +109,7 @@ def findings(results: Results) -> Iterator[Finding]:
         yield Finding(headline, [f"Too little was measured in {listed(where, 3)}."])
     if len(repeats := ledger[ledger["action"] == REPEATED]):
         pairs = listed((f"{clipped(row.item)} is {row.reason}" for row in repeats.itertuples()), 3)
-        advice = "Repeats are kept, and count twice in tests against other data; keep one of each set."
+        advice = "Duplicates are kept, and count twice in tests against other data; keep one of each set."
         yield Finding(f"The data hold {count(len(repeats), 'repeated sample')}", [f"{pairs}.", advice], True)
 
 

@@ -71,7 +71,7 @@ def _reappearing(results: Results, name: str) -> Finding:
         sentences = [f"Its {count(assigned, results.entity)} were assigned by {used}."]
         if len(doubted):
             sentences.append(
-                f"Some were assigned to {named_clusters(doubted)}, but they may be strays from the others."
+                f"Some were assigned to {named_clusters(doubted)}, but they may belong to the others."
             )
         if len(absent):
             sentences.append(f"Fewer than {FEWEST_MEMBERS} were assigned to {named_clusters(absent)}.")
@@ -82,7 +82,7 @@ def _reappearing(results: Results, name: str) -> Finding:
             "be misnamed."
         ]
     if len(unused := views["view"][~views["used"]]):
-        sentences.append(f"The clusters owe nothing to {listed(map(quoted, unused))}, so that was not used.")
+        sentences.append(f"{listed(map(quoted, unused))} had no weight in the clustering, and went unused.")
     if len(scores := results.table(f"{folder}/ari.tsv")[:MOST_LABELLINGS]):
         agreeing = (
             f"{agreement(row.ari)} agree with {quoted(row.labels)} (ARI {score(row.ari)})"

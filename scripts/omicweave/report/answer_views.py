@@ -32,8 +32,8 @@ _DISTANT = 2 / 3
 _SIGNIFICANT = 0.01
 _TESTED = {
     "groups": "do find groups",
-    "one story": "find one story",
-    "overlapping": "find overlapping stories, but no gap",
+    "one story": "find one shared pattern",
+    "overlapping": "find overlapping patterns, but no gap",
     "unrelated": "find no relation",
     "undecided": "have too little to go on",
 }
@@ -121,13 +121,13 @@ def _tested_groups(results: Results, route: str) -> Finding:
     if verdict == "overlapping":
         sentences = [
             _strangers(results, route),
-            "No gap divides them, so their consensus blends the stories.",
+            "No gap separates them, so their consensus blends the patterns.",
         ]
-        return Finding(f"{subject} tell different stories that overlap", [*sentences, *evidence], True)
+        return Finding(f"{subject} show different patterns that overlap", [*sentences, *evidence], True)
     if verdict == "one story":
         is_weak = results.between_views(route).loc[groups > 0, groups > 0].mean(axis=None) < _WEAK
         undivided = "No gap divides them into groups." if (groups > 0).sum() > 3 else ""
-        headline = f"{subject} {'are only weakly related' if is_weak else 'tell one story'}"
+        headline = f"{subject} {'are only weakly related' if is_weak else 'show one shared pattern'}"
         return Finding(
             headline,
             list(filter(None, [undivided, *evidence, _least_alike(results, route)])),
@@ -161,7 +161,7 @@ def _least_alike(results: Results, route: str) -> str:
     if (distant := best[best < _DISTANT * usual].sort_values(kind="stable")).empty:
         return ""
     names = listed(f"{quoted(view)} ({score(value)})" for view, value in distant.items())
-    return f"Least like any other, through noise or a story partly their own: {names}."
+    return f"Least like any other, through noise or a pattern partly their own: {names}."
 
 
 def _edge_overlap(results: Results, route: str) -> Iterator[str]:
@@ -188,7 +188,7 @@ def _published_groups(results: Results, route: str) -> Finding:
         kernel = results.groups("kernel")
         other = _partition(kernel) if len(kernel) <= 2 * _MOST_MEMBERS else count(kernel.nunique(), "group")
         verdict = "finds the same groups" if _same(groups, kernel) else f"differs: {other}"
-        sentences.append(f"The kernel route {verdict}.")
+        sentences.append(f"The kernel method {verdict}.")
     sentences += filter(None, [other_scaling(results)])
     if gap <= 0:
         return Finding(f"The {len(groups):,} views form no clear groups", sentences, caution=True)
@@ -206,7 +206,7 @@ def chance_level(results: Results, route: str) -> str:
     beyond = (pairs["p_value"] < _SIGNIFICANT).sum()
     tally = f"{beyond:,} of the {len(pairs):,} pairs have p < {_SIGNIFICANT}"
     return (
-        f"Shuffling the {results.entities} gives {score(mean)} on average, and above {score(upper)} one "
+        f"Permuting the {results.entities} gives {score(mean)} on average, and above {score(upper)} one "
         f"time in twenty; {stated_p(pairs.iloc[0]) if len(pairs) == 1 else tally}."
     )
 

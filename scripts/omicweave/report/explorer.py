@@ -34,8 +34,8 @@ _DIGITS = 4
 _VERDICTS = {
     "stable": "They are stable",
     "unstable": "They are not stable",
-    "continuum": "They are reproducible, but not all parted by gaps, like slices of a continuum",
-    "untested": "Whether gaps part them could not be tested",
+    "continuum": "They are reproducible, but not all separated by gaps, like slices of a continuum",
+    "untested": "Whether gaps separate them could not be tested",
     "no structure": "The data show no cluster structure",
 }
 # Without their palest shades, which a white page would swallow.

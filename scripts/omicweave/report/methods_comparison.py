@@ -68,7 +68,7 @@ def _robust(results: Results) -> Iterator[str]:
     if options["groups"] == "auto":
         yield (
             "Views that agreed with no other at a false discovery rate of 0.01 were set aside, and the rest "
-            "formed groups only where a gap parted them."
+            "formed groups only where a gap separated them."
         )
     else:
         yield f"Ward's tree of the views was cut {_cut(options['groups'])}."

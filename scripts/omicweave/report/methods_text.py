@@ -31,9 +31,9 @@ _MARKERS = "reduced to the {} best markers of each group by the moderated t stat
 # The words for each step that `Ledger.ran` records, around its value.
 _STEPS = {
     "drop_gapped": "restricted to the features without missing values",
-    "fill_low": "completed by setting gaps and zeros to half of their feature's least amount",
+    "fill_low": "imputed by setting missing values and zeros to half the feature's minimum",
     "axes": "reduced to their {} leading principal components",
-    "depth_axes": f"rid of the components that correlate above {FOLLOWS_DEPTH} with the logarithm of depth",
+    "depth_axes": f"stripped of the components that correlate above {FOLLOWS_DEPTH} with log depth",
     "size_factors": "normalised by the given size factors",
     "listed_features": "restricted by a list of features",
     "min_mean": "filtered to features with a mean above {}",
@@ -161,9 +161,9 @@ def _fusion(results: Results) -> Iterator[str]:
             "A solution counted as reproducible if its mean adjusted Rand index with the clusters of "
             f"{count(summary['subsamples'], 'subsample')} was at least 0.75, as was each cluster's mean "
             "Jaccard index. It was called stable if, in addition, every pair of neighbouring clusters was "
-            "parted by a significant density valley below a third of the lower peak, among "
+            "separated by a significant density valley below a third of the lower peak, among "
             f"{results.entities} left out of the subsamples that gave the discriminant; and a continuum if "
-            "not. The data were also tested against one Gaussian cloud of the same covariance."
+            "not. The data were also tested against a single Gaussian of the same covariance."
         )
 
 

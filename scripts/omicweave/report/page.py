@@ -16,7 +16,7 @@ SECTIONS = {
     "outcome": "Outcome",
     "validation": "Validation",
     "batches": "Batches removed",
-    "support": "How firm the clusters are",
+    "support": "How robust the clusters are",
     "methods": "Methods compared",
     "views": "Views compared",
     "data": "The data",

@@ -19,7 +19,7 @@ from omicweave.report.results import Results
 from omicweave.report.wording import Finding, clipped, count, listed, method_name, quoted
 
 _KINDS = {"distance": "distance matrix"}
-_ROUTE_TITLES = {"mfa": "MFA route", "kernel": "Kernel route"}
+_ROUTE_TITLES = {"mfa": "MFA comparison", "kernel": "Kernel comparison"}
 _PACKAGES = ("snakemake", "numpy", "scipy", "pandas", "numba", "matplotlib")
 _MOST_LINES = 150
 _MOST_NOTES = 40

@@ -44,7 +44,7 @@ def _fusion(results: Results) -> Iterator[Table]:
     if len(judged := results.by_clusters) > 1:
         note = (
             "ARI is the agreement with the clusters of subsamples, PAC the share of ambiguous pairs of "
-            f"{results.entities}, and gaps how many pairs of neighbouring clusters are parted. The "
+            f"{results.entities}, and gaps how many pairs of neighbouring clusters have one. The "
             f"clusters of each {results.entity}:"
         )
         judged = judged.assign(gaps=judged["gaps"].astype(str) + " of " + judged["pairs"].astype(str))
@@ -74,7 +74,7 @@ def _fusion(results: Results) -> Iterator[Table]:
 def _comparison(results: Results, route: str) -> Iterator[Table]:
     groups, weights_file = results.table("view_groups.tsv"), "compare/kernel/weights.tsv"
     note = f"Stability is the mean Jaccard index of a view's group over subsamples of the {results.entities}."
-    note += " Group 0 holds the views that agree with nothing." * int(not groups["group"].all())
+    note += " Group 0 holds the views that agree with no other." * int(not groups["group"].all())
     groups = groups if results.is_published else groups.drop(columns="kernel_group", errors="ignore")
     if len(groups) > MOST_ROWS:
         groups = groups.groupby("group", as_index=False).agg(
@@ -133,7 +133,7 @@ def _agreement(results: Results, route: str) -> Iterator[Table]:
         is_first = edges.groupby("group").cumcount() < max(MOST_ROWS // edges["group"].nunique(), 1)
         edges = pd.concat([edges[is_first].sort_values("group", kind="stable"), edges[~is_first]])
         note = "The strongest, with the share of networks that have them, in the group and at most elsewhere."
-        yield Table("views", "Edges particular to a group", note, name, edges)
+        yield Table("views", "Edges specific to a group", note, name, edges)
     note = (
         f"A whole view scores 1 less its highest similarity; one {results.entity}, a multiple of the cut-off."
     )

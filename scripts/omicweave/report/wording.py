@@ -10,7 +10,7 @@ from omicweave.fusion.registry import method_named
 from omicweave.report.nouns import plural
 
 _LONGEST_NAME = 80
-_LEAST_P = 1e-300
+_LEAST_P, _NEGLIGIBLE_P = 1e-300, 1e-10
 MOST_LABELLINGS = 4
 """The text and the figures tell of at most this many labellings."""
 
@@ -79,10 +79,16 @@ def score(value: float) -> str:
     return f"{round(value, 2) + 0:.2f}".replace("-", "−")
 
 
+def percent(share: float) -> str:
+    """A share of variance, with a decimal if it is small."""
+    return f"{share:.1%}" if 0.0005 <= share < 0.01 else f"{share:.0%}"
+
+
 def p_value(value: float, is_bound: bool = False) -> str:
     """Two significant digits. An upper bound is rounded up, as in ``< 0.0001``; so is a p that underflows."""
     if is_bound or value < _LEAST_P:
-        return f"< {p_value(float(Context(2, ROUND_CEILING).create_decimal(f'{max(value, _LEAST_P):.6g}')))}"
+        bound = max(value, _NEGLIGIBLE_P if is_bound else _LEAST_P)
+        return f"< {p_value(float(Context(2, ROUND_CEILING).create_decimal(f'{bound:.6g}')))}"
     return f"{value:.2g}".replace("e-0", "e-").replace("-", "−")
 
 
@@ -92,8 +98,8 @@ def is_bound(row: pd.Series | Mapping[str, Any], column: str = "p_value") -> boo
 
 
 def stated_p(row: pd.Series, column: str = "p_value") -> str:
-    """``p = 0.012`` or ``p < 0.0001``, from a row of a result table."""
-    if is_bound(row, column) or row[column] < _LEAST_P:
+    """``p = 0.012`` or ``p < 0.0001``, from a row of a result table. Far smaller digits mean nothing."""
+    if is_bound(row, column) or row[column] < _NEGLIGIBLE_P:
         return f"p {p_value(row[column], is_bound=True)}"
     return f"p = {p_value(row[column])}"
 

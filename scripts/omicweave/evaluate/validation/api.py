@@ -119,7 +119,7 @@ def validate_tables(fit: Fit, tables: Mapping[str, pd.DataFrame], study_ids: Ite
     }
     if not views:
         raise InputError(
-            f"The clusters owe nothing to {some(tables)}, whose weight is 0. "
+            f"The clusters do not depend on {some(tables)}, whose weight is 0. "
             f"Give any of {some(model.columns, 10)}."
         )
     if len(model.clusters) < 2 or sum(view.values.shape[1] for view in views.values()) < 2:
@@ -136,7 +136,7 @@ def validate_tables(fit: Fit, tables: Mapping[str, pd.DataFrame], study_ids: Ite
     )
     notes = []
     if unused := [name for name in tables if name not in views]:
-        notes.append(f"The clusters owe nothing to {some(unused)}, which was not used.")
+        notes.append(f"The clusters do not depend on {some(unused)}, which was not used.")
     if repeated := assignments["in_study"].sum():
         notes.append(f"{repeated:,} of the IDs are also in the study, so this is no independent validation.")
     if assigned.empty:

@@ -7,9 +7,10 @@ from omicweave.plot.axis import Scale, frame
 from omicweave.plot.key import Key, legend
 from omicweave.plot.maps import dots, has_shapes
 from omicweave.plot.sheet import WIDTH, heading, split
-from omicweave.report.answer_batches import SHARES, percent
+from omicweave.report.answer_batches import SHARES
 from omicweave.report.figures.figure import Captioned, StudyFigure, panels, study_figure
 from omicweave.report.results import Results
+from omicweave.report.wording import percent
 
 _MOST_VIEWS = 6
 
@@ -35,12 +36,12 @@ def batches(results: Results) -> Captioned:
         for ax, stage in zip(split(cell, (1, [1, 1])), ("before", "after"), strict=True):
             heading(ax, f"{stage.capitalize()}: {percent(row[f'share_{stage}'])} of variance")
             points = own[[f"{stage}_1", f"{stage}_2"]].to_numpy()
-            frame(ax, Scale.around("Axis 1", points[:, 0]), Scale.around("Axis 2", points[:, 1]))
+            frame(ax, Scale.around("PC 1", points[:, 0]), Scale.around("PC 2", points[:, 1]))
             dots(ax, points, list(own.index), key)
     caption = (
-        f"Each point is one {results.entity}, on the two principal axes of a view, coloured by the strongest "
-        "factor removed from it; the share of the view's variance that this explains is above. Colours that "
-        "lie apart before, and mix after, show an effect that is gone."
+        f"Each point is one {results.entity}, on the first two principal components of a view, coloured by "
+        "the strongest factor removed from it; the share of the view's variance that this explains is above. "
+        "Colours that lie apart before, and mix after, show an effect that is gone."
     )
     if len(strongest) > len(shown):
         caption += f" These are the {len(shown)} most affected of {len(strongest):,} views."

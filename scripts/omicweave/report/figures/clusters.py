@@ -105,7 +105,7 @@ def cluster_views(results: Results) -> Captioned:
     table_heatmap(cells[0], table, Scale("Separation", 0, next_tenth(table)))
     caption = (
         "How strongly each view sets each cluster apart from the rest: 1 if that split is the view's main "
-        "pattern, and near 0 if the view does not see it."
+        "pattern, and near 0 if the view does not show it."
     )
     if weighted:
         heading(cells[1], "Weight of each view", "B")

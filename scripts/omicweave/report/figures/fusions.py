@@ -33,7 +33,7 @@ def score_columns(results: Results) -> dict[str, tuple[str, str, str]]:
     scores = {
         "agreement": (f"Against {lead}", "ARI", f"their agreement with {lead}"),
         "ari": (f"Against {labels}", "ARI", f"their agreement with {labels}"),
-        "stability": ("Stability", "Mean ARI", "how well they come back in subsamples"),
+        "stability": ("Stability", "Mean ARI", "how well they are recovered in subsamples"),
         "survival_p_value": ("Survival", "−log₁₀ p", "their difference in survival (dashed line: p = 0.05)"),
     }
     known = results.table("methods.tsv").count()

@@ -47,7 +47,7 @@ def outliers(results: Results, route: str) -> Captioned:
     figure, cells = sheet(*rows, width=float(np.clip(wide, 330, WIDTH)))
     letters, sentences = iter("AB" if len(cells) > 1 else [""]), []
     if len(alone):
-        heading(cells[0], "Views that agree with nothing", letter := next(letters))
+        heading(cells[0], "Views that agree with no other", letter := next(letters))
         _lone_views(cells[0], results, route)
         sentences.append(
             f"({letter}) "

@@ -41,9 +41,9 @@ def cluster_support(results: Results) -> Captioned:
     skyline(cells[1], entities["stability"], key, along, Scale("Share of subsamples", 0, 1))
     skyline(cells[2], widths, key, along, Scale.around("Silhouette", [0, *widths], 0.03))
     return figure, (
-        f"(A) How well each cluster comes back when subsamples of the {results.entities} are clustered "
-        f"anew: above {STABLE_JACCARD} it holds, and below {DISSOLVED_JACCARD} it dissolves. (B) The share "
-        f"of subsamples in which each {results.entity} stays in its cluster; a notch marks "
+        f"(A) How well each cluster is recovered when subsamples of the {results.entities} are "
+        f"reclustered: above {STABLE_JACCARD} it holds, and below {DISSOLVED_JACCARD} it dissolves. (B) The "
+        f"share of subsamples in which each {results.entity} stays in its cluster; a notch marks "
         f"{results.entities} on a border. (C) Below 0, the {results.entity} is nearer to another cluster "
         "than to its own. Variation that all clusters share keeps silhouettes low."
     )
@@ -72,11 +72,11 @@ def cluster_gaps(results: Results) -> Captioned:
     caption = (
         f"{capitalised(results.entities)} along the line from one cluster's centre (0) to its neighbour's "
         f"(1). Each line comes from subsamples that left the {results.entity} out, so the clustering cannot "
-        "have made the shape. Two humps with little between them are a gap; one hump, or a plateau, is a "
+        "have made the shape. Two peaks with little between them are a gap; one peak, or a plateau, is a "
         "gradient that the border cuts through."
     )
     if len(shown) < len(pairs):
-        caption += f" Of the {len(pairs)} pairs, the {len(shown)} least parted are drawn."
+        caption += f" Of the {len(pairs)} pairs, the {len(shown)} least separated are drawn."
     return figure, caption
 
 
@@ -92,7 +92,7 @@ def cluster_numbers(results: Results) -> Captioned:
     """How the clusters split as their number grows, and the scores of each number."""
     solutions, judged, lead = _solutions(results), results.by_clusters, results.leading_number
     key, criterion = cluster_key(results, results.lead), results.evidence["criterion"].iloc[0]
-    scores = {criterion[:1].upper() + criterion[1:]: results.evidence["score"]}
+    scores = {capitalised(criterion): results.evidence["score"]}
     scores |= {label: judged[name] for name, label in _SCORES.items() if name in judged}
     figure, (ax, *cells) = keyed_sheet([key], (210, [1]), (140, [1] * (len(_SCORES) + 1)))
     heading(ax, "How the clusters split as their number grows", "A")
@@ -124,11 +124,11 @@ def cluster_numbers(results: Results) -> Captioned:
         "would do as well."
     )
     if results.evidence["score"].eq(0).any():
-        caption += " A score of 0 marks a number that yields to a solution whose clusters are clearly apart."
+        caption += " A score of 0 marks a number that loses to one whose clusters are clearly apart."
     if len(judged):
         caption += (
             " (C) Agreement with the clusters of subsamples, best high. (D) The share of pairs of "
-            f"{results.entities} that subsamples sometimes join and sometimes part, best low. (E) The mean "
+            f"{results.entities} that subsamples sometimes join and sometimes split, best low. (E) The mean "
             "silhouette, best high. A gradient can score well on C, D and E; only the verdict in A tests "
             "for gaps."
         )

@@ -40,7 +40,7 @@ def technical_factors(results: Results) -> Captioned:
         len(key.names) if is_amount else values.nunique()
         for values, is_amount in zip(shown, are_amounts, strict=True)
     )
-    titles = [name[0].upper() + name[1:] for name in map(named, checks)]
+    titles = [capitalised(named(check)) for check in checks]
     height = max(120, 60 + 1.2 * NAME_PITCH * min(rows, _MOST_LEVELS))
     figure, cells = panels(titles, len(titles), height, [key], width=WIDTH if len(titles) > 1 else 300)
     for ax, check, values, is_amount in zip(cells, checks, shown, are_amounts, strict=True):

@@ -88,7 +88,7 @@ def view_groups(results: Results, last_axis: int = 2) -> Captioned:
     figure, (tree, right) = keyed_sheet([key], row, shapes=has_shapes(len(results.views)))
     view_tree(tree, results, "mfa")
     caption = (
-        "(A) Views that tell the same story join low in the tree, which is Ward's on their coordinates in "
+        "(A) Views with the same pattern join low in the tree, which is Ward's on their coordinates in "
         "the multiple factor analysis (MFA). Colours are the groups cut from it."
     )
     if maps:
@@ -122,8 +122,8 @@ def view_map(results: Results, route: str) -> Captioned:
     point_map(right, points, key, name_outliers=True)
     return figure, (
         f"(A) Average linkage on the {similarity_name(results, route)}, with each group kept together. (B) "
-        f"Principal coordinates of the same: {noun}s that tell the same story lie close. Two axes can hide a "
-        f"gap or feign one, so the groups are tested on all.{_on_their_number(results)}"
+        f"Principal coordinates of the same: {noun}s with the same pattern lie close. Two axes can hide a "
+        f"gap or fake one, so the groups are tested on all.{_on_their_number(results)}"
     )
 
 
@@ -139,8 +139,7 @@ def _similarity(ax: Axes, results: Results, route: str) -> None:
     between = between[np.isfinite(between)] if np.isfinite(between).any() else np.zeros(1)
     # Among many alike views the differences matter, and a scale from 0 would hide them.
     low = np.floor(10 * np.quantile(between, 0.02)) / 10 if len(table) > 14 or between.min() > 0.5 else 0.0
-    name = similarity_name(results, route)
-    scale = Scale(name[0].upper() + name[1:], np.clip(low, 0, 0.9), 1)
+    scale = Scale(capitalised(similarity_name(results, route)), np.clip(low, 0, 0.9), 1)
     table_heatmap(ax, table, scale, groups=group_key(results, route), square=True)
 
 
@@ -189,7 +188,7 @@ def kernel_groups(results: Results) -> Captioned:
     )
 
 
-@study_figure("data", "Who is in which view")
+@study_figure("data", "Coverage of the views")
 def membership(results: Results) -> Captioned:
     """Which entities each view has."""
     present = results.membership.T
