@@ -162,13 +162,13 @@ def settle_tables(entry: Entry, side: str) -> None:
             "named like an outcome, which must not shape the clusters",
         )
     if not entry.roles and (classes := _classes_beside(grids[0], side, table.columns)):
-        turned = {"entities": side} if side == "columns" else {}
-        entry.roles = {"labels": turned | {"variables": classes}}
+        stated = {"entities": side} if side == "columns" else {}
+        entry.roles = {"labels": stated | {"variables": classes}}
 
 
 def _classes_beside(grid: Grid, side: str, features: Iterable[str]) -> list[str]:
     """The columns of classes that the reader has taken out of a plain table's features."""
-    grid, kept = grid.turn() if side == "columns" else grid, set(features)
+    grid, kept = grid.transposed() if side == "columns" else grid, set(features)
     return [name for name in grid.columns if name not in kept and re.fullmatch(CLASS_NAME, fold(name))]
 
 

@@ -170,7 +170,7 @@ def open_annotation(file: InputFile, *, as_text: bool = False) -> Grid:
     sheet = _sheet(file)
     if not (sheet and (name := _format(sheet))):
         grid = read_grid(sheet, as_text=as_text) if sheet else open_table(file, as_text=as_text)
-        return grid.turn() if file.options.entities == "columns" else grid
+        return grid.transposed() if file.options.entities == "columns" else grid
     if not file.options.format:
         file.note("file", [file.path.name], "it has that format's signature", action=f"read as {name}")
     file = _with(file, missing_values=[*file.options.missing_values, *NOT_KNOWN])
@@ -180,7 +180,7 @@ def open_annotation(file: InputFile, *, as_text: bool = False) -> Grid:
     ids = [file.options.id_column, *(names.get(fold(name)) for name in layout.ids)]
     sheet = replace(sheet, file=_with(file, id_column=next(filter(None, ids), None)))
     grid = read_grid(sheet_of(sheet.file, layout.rows(sheet)) if layout.rows else sheet, as_text=as_text)
-    return _without_stray_words(grid.turn() if layout.entities == "columns" else grid)
+    return _without_stray_words(grid.transposed() if layout.entities == "columns" else grid)
 
 
 def _with(file: InputFile, **options: Any) -> InputFile:

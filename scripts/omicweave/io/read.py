@@ -173,7 +173,7 @@ def one_sample(file: InputFile) -> Grid | None:
     grid, *others = open_file(file).values()
     if others or not isinstance(grid, Grid) or not grid.usual_side:
         return None
-    grid = grid.turn() if grid.usual_side == "rows" else grid
+    grid = grid.transposed() if grid.usual_side == "rows" else grid
     return grid if len(grid.columns) == 1 else None
 
 

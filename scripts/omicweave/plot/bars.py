@@ -67,7 +67,7 @@ def named_bars(
             write(ax, end, row, text if known else "–", SMALL, transform=after, color=MUTED)
 
 
-def stacked_histogram(ax: Axes, values: pd.Series, key: Key, label: str, counted: str = "Entities") -> None:
+def stacked_histogram(ax: Axes, values: pd.Series, key: Key, label: str, counted: str = "Samples") -> None:
     """Draw values that lie about 0 and 1, stacked in the colours of their items."""
     step = 0.1 if len(values) < 400 else 0.05
     low, high = np.clip([values.min(), values.max()], (-1.5, 1.2), (-0.2, 2.5))

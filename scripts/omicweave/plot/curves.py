@@ -61,7 +61,7 @@ def kaplan_meier(ax: Axes, table: pd.DataFrame, clusters: Key, unit: str = "") -
     pitch = SMALL * LINE + 0.5
     reserve(ax, left=18, bottom=pitch * (len(counted) + 1) * bool(counted))
     time = Scale(f"Time ({unit})" if unit else "Time", 0, 1.02 * table["time"].max() or 1.0)
-    frame(ax, time, Scale("Share without an event", 0, 1.02))
+    frame(ax, time, Scale("Survival probability", 0, 1.02))
     for rows, colour in zip(groups.values(), clusters.colours_of(groups), strict=True):
         steps = rows.iloc[evenly(len(rows), _MOST_STEPS)]
         ax.step(steps["time"], steps["survival"], where="post", color=colour)

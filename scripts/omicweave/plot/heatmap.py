@@ -167,7 +167,7 @@ def _matrix(
     strips(ax, ids, bars)
 
 
-def presence(ax: Axes, table: pd.DataFrame, label: str = "Entities") -> None:
+def presence(ax: Axes, table: pd.DataFrame, label: str = "Samples") -> None:
     """Draw which columns each row has, the fullest rows and columns first."""
     table = table.iloc[np.argsort(-table.sum(axis=1).to_numpy(), kind="stable")]
     present = table.to_numpy(dtype=np.uint8)

@@ -14,7 +14,7 @@ from omicweave.views.kinds import Table, View, kind_of
 
 
 def read_new_samples(settings: Mapping[str, Any], recipes: Iterable[Recipe]) -> dict[str, View]:
-    """Each file is read with its view's options, and turned so that its features are the fitted ones."""
+    """Each file is read with its view's options, and transposed if its rows are the fitted features."""
     features = {name for recipe in recipes for name in recipe.inputs.tolist()}
     views, ledger = {}, Ledger()
     for entry, path in settings["predict"].items():

@@ -90,4 +90,4 @@ def join_samples(file: InputFile, samples: Iterable[Grid]) -> Grid:
     file.note("file", compress((grid.file for grid in grids), again), "an earlier file is of the same sample")
     joined = joined.with_columns(~again)
     # The files' own side stays, since that is what the option entities speaks of.
-    return joined if first.usual_side == "columns" else replace(joined.turn(), usual_side="rows")
+    return joined if first.usual_side == "columns" else replace(joined.transposed(), usual_side="rows")

@@ -30,7 +30,7 @@ NO_ENTITY, NO_FEATURE = (
 def oriented(grid: Grid, entities: str) -> Grid:
     """The grid with entities in rows, without what only describes its features or its entities."""
     file = grid.file
-    grid = grid.turn() if entities == "columns" else grid
+    grid = grid.transposed() if entities == "columns" else grid
     notes = feature_notes(grid) if entities == "columns" else named(grid.rows, SUMMARY)
     file.note(entities.removesuffix("s"), grid.rows[notes], NO_ENTITY)
     grid = grid.with_rows(~notes)
@@ -63,7 +63,7 @@ def refuse_repeated_ids(grid: Grid) -> None:
     if grid.rows.is_unique:
         return
     repeats = grid.rows[grid.rows.duplicated()].unique()
-    if grid.turned:
+    if grid.is_transposed:
         where = "the header"
     else:
         where = "lines " + " and ".join(map(str, grid.lines[grid.rows == repeats[0]][:2]))
@@ -160,9 +160,7 @@ def refuse_word(grid: Grid, words: pd.DataFrame, *, options: bool = True) -> NoR
         option = "list the feature under categorical"
     elif np.isnan(grid.numbers[row]).all() and len(grid.columns) > 1:
         remedy = f"All of {grid.rows[row]!r} is text: remove it if it is a second header or a note"
-        option = (
-            f"transpose the table with entities: {'rows' if grid.turned else 'columns'} if it is a feature"
-        )
+        option = f"set entities: {'rows' if grid.is_transposed else 'columns'} to transpose the table"
     else:
         remedy = "Correct it, or write NA if it is missing"
         option = "list the word under missing_values, or the feature under categorical"

@@ -37,8 +37,8 @@ class Grid:
     words: pd.DataFrame
     """The ``row``, ``column`` and ``text`` of the cells that hold text."""
     lines: np.ndarray
-    """The line of the file that each row, or if `turned` each column, comes from."""
-    turned: bool = False
+    """The line of the file that each row, or if `is_transposed` each column, comes from."""
+    is_transposed: bool = False
     categorical: tuple[str, ...] = ()
     """Columns that the file itself declares to be categories."""
     usual_side: str | None = None
@@ -55,11 +55,11 @@ class Grid:
 
     def place(self, row: int, column: int) -> str:
         """Where a cell stands in the file, for a message."""
-        if self.turned:
-            return self.turn().place(column, row)
+        if self.is_transposed:
+            return self.transposed().place(column, row)
         return f"{self.file}, line {self.lines[row]} ({self.rows[row]!r}), column {self.columns[column]!r}"
 
-    def turn(self) -> "Grid":
+    def transposed(self) -> "Grid":
         """The grid with rows and columns exchanged."""
         words = self.words.rename(columns={"row": "column", "column": "row"})
         sides = self.columns, self.rows
@@ -70,7 +70,7 @@ class Grid:
             self.numbers.T,
             words,
             self.lines,
-            not self.turned,
+            not self.is_transposed,
             assay=self.assay,
             annotations=self.annotations,
         )
@@ -85,13 +85,15 @@ class Grid:
         numbers = self.numbers[places[0] : places[-1] + 1] if run else self.numbers[places]
         words = self.words[kept[self.words["row"]]]
         words = words.assign(row=(kept.cumsum() - 1)[words["row"]])
-        lines = self.lines if self.turned else self.lines[kept]
+        lines = self.lines if self.is_transposed else self.lines[kept]
         return replace(self, rows=self.rows[kept], numbers=numbers, words=words, lines=lines)
 
     def with_columns(self, kept: np.ndarray) -> "Grid":
         """The grid of the columns that a mask keeps."""
         return replace(
-            self.turn().with_rows(kept).turn(), categorical=self.categorical, usual_side=self.usual_side
+            self.transposed().with_rows(kept).transposed(),
+            categorical=self.categorical,
+            usual_side=self.usual_side,
         )
 
     def blank_rows(self, among: np.ndarray) -> np.ndarray:
@@ -196,7 +198,7 @@ def _cleaned(cells: pyarrow.Array) -> np.ndarray:
 
 def without_margins(grid: Grid, header: Header) -> Grid:
     """The grid without empty columns, notes and a last row of totals; all that is left has a name."""
-    grid = grid.with_columns(~grid.turn().blank_rows(grid.columns == ""))
+    grid = grid.with_columns(~grid.transposed().blank_rows(grid.columns == ""))
     if len(grid.columns) == 0:
         raise InputError(f"{grid.file} has IDs but no values. Add at least one named column of values.")
     if (grid.columns == "").any():
