@@ -19,7 +19,7 @@ from omicweave.views.network import Network
 from omicweave.views.tree import Tree
 
 # Of the first eigenvalue. The last of the leading axes are noise, which it would take long to put in order.
-_LOOSE = 1e-3
+_LOOSE = 1e-2
 
 
 def geometry_of(view: View, scale: bool = False) -> Geometry:

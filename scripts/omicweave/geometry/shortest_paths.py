@@ -37,7 +37,7 @@ def _unweighted(graph: sparse.csr_array, size: int, edge: float) -> np.ndarray:
     def search(first: int) -> tuple[int, bool]:
         steps = np.full((size, min(_WORD, size - first)), -1, np.int32)
         _count_steps(offsets, neighbours, first, steps)
-        np.multiply(steps.T, edge, out=distances[first : first + _WORD])
+        np.multiply(steps, edge, out=distances[:, first : first + _WORD])
         return steps.max(), steps.min() < 0
 
     with spreading() as spread:
