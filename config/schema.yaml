@@ -22,7 +22,7 @@ $defs:
     items: {type: string}
 
   annotation: &annotation
-    description: A path, or a path with options. docs/clinical.md explains them.
+    description: A path, or a path with options. docs/inputs.md explains them.
     type: [string, object]
     minLength: 1
     additionalProperties: false
@@ -162,7 +162,7 @@ $defs:
       columns: {type: object, additionalProperties: {type: string}}
       weights: {enum: [length, strength, ignore]}
       directed: {type: boolean}
-      # Preprocessing and building: docs/preprocessing.md
+      # Preprocessing and building: README.md
       assay: {}       # one of omicweave.views.assays.ASSAYS
       transform: {}   # one of omicweave.preprocess.transforms.TRANSFORMS
       missing: {enum: [mean, low, drop_features, drop_samples, refuse]}
@@ -175,7 +175,7 @@ $defs:
       remove: {$ref: "#/$defs/columns"}
       build: {enum: [tree, network]}
       linkage: {enum: [ward, complete, average, single]}
-      # One view for each group of samples: docs/preprocessing.md
+      # One view for each group of samples: README.md
       split_by: {type: string}
       annotations: {$ref: "#/$defs/path"}
       size_factors: {type: string}

@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from omicweave.views.network import Network as Network
     from omicweave.views.tree import Tree as Tree
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 # Each name is imported on first use, so that a small job pays only for what it calls.
 _NAMES = {

@@ -62,7 +62,7 @@ class SpeciesTree:
 
 
 def species_tree(trees: Sequence[Tree], ids: pd.Index, outgroup: Sequence[str] = ()) -> SpeciesTree:
-    """The consensus of trees whose taxa are together `ids`; docs/phylogenies.md gives the method."""
+    """The consensus of trees whose taxa are together `ids`; docs/methods.md gives the method."""
     limits.require_memory(
         JOINING_BYTES * len(ids) ** 2, f"A consensus phylogeny of {len(ids):,} taxa", "Keep fewer taxa."
     )
