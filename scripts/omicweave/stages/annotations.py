@@ -48,8 +48,7 @@ def write_annotations(
             save_views({role: tables[role]}, prepared / "clinical.npz")
             if (is_further := patients_of(own.table.index, own.patients).duplicated()).any():
                 write_table(pd.DataFrame({"id": is_further.index[is_further]}), prepared / FURTHER_SAMPLES)
-            names = [*settings.get("batch", []), *(name for name in own.table if _SEX.fullmatch(fold(name)))]
-            factors = batch_factors(_batch_columns(own, list(dict.fromkeys(names))).reindex(ids))
+            factors = batch_factors(_batch_columns(own, settings.get("batch", [])).reindex(ids))
         else:
             write_table(tables[role], prepared / f"{role}.tsv", exact=True)
     if end_points := {role: own for role, own in annotations.items() if own.end_point}:
@@ -83,9 +82,10 @@ def covariate_columns(clinical: pd.DataFrame, names: Sequence[str]) -> pd.DataFr
 
 
 def _batch_columns(clinical: Annotation, names: list[str]) -> pd.DataFrame:
+    """The columns that ``batch`` names, and sex."""
     if absent := [name for name in names if name not in clinical.table]:
         raise InputError(
             f"batch names {some(absent)}, but {clinical.file} has no such column that groups the "
             f"samples. Use any of {some(clinical.table.columns, 20)}."
         )
-    return clinical.table[names]
+    return clinical.table[[name for name in clinical.table if name in names or _SEX.fullmatch(fold(name))]]
