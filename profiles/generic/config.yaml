@@ -1,7 +1,8 @@
 # snakemake --profile profiles/generic, for any scheduler with a submit command. See docs/cluster.md.
 executor: cluster-generic
 jobs: 50
-cores: 400
+# The most that one job asks for. Steps that go in as one job take turns to stay within it.
+cores: 8
 latency-wait: 60
 retries: 2
 
@@ -12,8 +13,16 @@ cluster-generic-cancel-cmd: qdel
 max-status-checks-per-second: 1
 
 groups:
+  - preprocess=entry
+  - remove_batches=entry
   - collect_groups=report
+  - describe_clusters=report
+  - enrich_pathways=report
+  - analyse_survival=report
+  - tabulate_clinical=report
   - evaluate_clusters=report
   - predict_clusters=report
+  - validate_cohort=report
   - draw_figures=report
+  - export_study=report
   - write_report=report

@@ -1,7 +1,8 @@
 # snakemake --profile profiles/slurm. See docs/cluster.md for accounts, partitions and GPUs.
 executor: slurm
 jobs: 50
-cores: 400
+# The most that one job asks for. Steps that go in as one job take turns to stay within it.
+cores: 8
 latency-wait: 60
 
 # Rules ask for memory and time by the size of their input, and double both at each new attempt.
@@ -9,10 +10,18 @@ retries: 2
 
 # Short jobs that follow one another go in as one. Downloads stay on the login node.
 groups:
+  - preprocess=entry
+  - remove_batches=entry
   - collect_groups=report
+  - describe_clusters=report
+  - enrich_pathways=report
+  - analyse_survival=report
+  - tabulate_clinical=report
   - evaluate_clusters=report
   - predict_clusters=report
+  - validate_cohort=report
   - draw_figures=report
+  - export_study=report
   - write_report=report
 
 # Most jobs take seconds, so look for their end sooner than the default of 40.

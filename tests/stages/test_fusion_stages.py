@@ -8,7 +8,7 @@ from omicweave.io.archive import save_groups, save_views
 from omicweave.io.results import read_table, write_table
 from omicweave.ledger import Ledger
 from omicweave.preprocess.recipe import Recipe
-from omicweave.stages.fuse import MOST_SINGLE_VIEWS
+from omicweave.stages.fuse import MOST_SINGLE_VIEWS, cluster_part, fuse_study, join_parts
 from omicweave.views.align import align, membership
 from omicweave.views.kinds import as_view
 from studies import fuse_and_evaluate
@@ -144,3 +144,28 @@ def test_a_new_sample_that_is_nearly_empty_keeps_its_row_and_gets_no_cluster(tmp
     predicted = read_table(tmp_path / "predictions.tsv", index="id")
     assert predicted["cluster"].isna().tolist() == [True] + [False] * 9
     assert "Too little" in predicted["warning"]["s50"]
+
+
+@pytest.mark.parametrize(("method", "clusters", "parts"), [("weave", [2, 3, 4], 2), ("mfa", 4, 5)])
+def test_subsamples_that_are_split_over_jobs_give_the_same_files(tmp_path, method, clusters, parts):
+    views, _ = cohort(effect=0.5)
+    ids = {"s0": "NA", "s1": "=1", "s2": "007"}
+    views = {"a": views["a"].rename(ids), "b": views["b"].rename(ids).iloc[:-4]}
+    views = {name: pd.concat([view, view[:1].set_axis(["copy"])]) for name, view in views.items()}
+    save_views(align(views, ledger=Ledger()), tmp_path / "views.npz")
+    save_groups({}, tmp_path / "recipes.npz")
+    settings = {"seed": 3, "clusters": clusters, "stability": 6}
+    alone, whole, joined = (tmp_path / name for name in ("alone", "whole", "joined"))
+    fuse_study(settings, method, tmp_path, alone)
+    fuse_study(settings | {"stability": 0}, method, tmp_path, whole)
+    files = {part: tmp_path / f"{part}.npz" for part in range(parts, 0, -1)}
+    for part, file in files.items():
+        cluster_part(settings, tmp_path, whole, part, parts, file)
+    join_parts(settings, tmp_path, whole, files.values(), joined)
+
+    def contents(folder):
+        return {file.name: file.read_bytes() for file in folder.iterdir() if file.name != "seconds.json"}
+
+    assert contents(joined) == contents(alone)
+    assert read_table(joined / "by_clusters.tsv")["ari"].min() < 0.99
+    assert read_table(joined / "labels.tsv")["stability"].notna().all()
