@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from omicweave.evaluate.effort import is_large
 from omicweave.evaluate.gaps import Split
 from omicweave.evaluate.silhouette import silhouettes
 from omicweave.evaluate.solution import Cloud, Solution
 from omicweave.evaluate.subsamples import Subsamples
 from omicweave.fusion.result import Fusion
 from omicweave.schema import check
+from omicweave.threads import in_background
 from omicweave.views.order import positions
 
 _AMBIGUOUS = (0.1, 0.9)
@@ -86,15 +88,19 @@ def judge(
     with drawn.clustering(range(len(clustered), len(drawn.rows))) as others:
         p_value = cloud.structure_p_value(origin.solutions[count][ids].nunique(), seed)
         clustered = [*clustered, *others]
-    samples = [Split.of(cloud.evidence_points, rows, cloud.judges) for rows in drawn.rows]
+    splits = [Split.of(cloud.evidence_points, rows, cloud.judges) for rows in drawn.rows]
     solutions = {
-        number: Solution.of(labels[ids], samples, [own[place] for own in clustered], cloud)
+        number: Solution.of(labels[ids], splits, [own[place] for own in clustered], cloud)
         for place, (number, labels) in enumerate(origin.solutions.items())
     }
     lead = solutions[count]
     widths = silhouettes(cloud.points, [solution.codes for solution in solutions.values()])
     shown = callers[ids[cloud.shown]].to_numpy()
-    consensus = {number: pd.DataFrame(own.consensus(), shown, shown) for number, own in solutions.items()}
+    # Only a large study has much to do here, as it assigns the entities that each subsample left out.
+    at_once = len(solutions) if is_large(len(ids)) else 1
+    with in_background(lambda number: solutions[number].consensus(), solutions, at_once) as matrices:
+        loyalty = lead.loyalty()
+        consensus = {number: pd.DataFrame(next(matrices), shown, shown) for number in solutions}
     by_clusters = _by_clusters(solutions, count, p_value)
     by_clusters.insert(2, "pac", [_pac(shares) for shares in consensus.values()])
     by_clusters.insert(3, "silhouette", widths.mean(axis=1))
@@ -108,13 +114,13 @@ def judge(
         verdict=by_clusters["verdict"][count],
         ari=lead.ari,
         clusters=lead.jaccard(),
-        entities=by_entity(lead.loyalty(), "stability"),
+        entities=by_entity(loyalty, "stability"),
         silhouettes=by_entity(widths[list(solutions).index(count)], "silhouette"),
         by_clusters=by_clusters,
         gaps=pd.concat(gaps, names=["clusters"]).droplevel(1).reset_index(),
         positions=lead.positions.drop(columns="row").set_index(placed),
         consensus=consensus,
-        subsamples=len(samples),
+        subsamples=len(splits),
         structure_p_value=p_value,
     )
 

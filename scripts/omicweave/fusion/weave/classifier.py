@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from omicweave.cluster.ensemble import draw
-from omicweave.cluster.linkage import cut, linkage_of_points
+from omicweave.cluster.linkage import cut, matrix_free_ward
 from omicweave.cluster.mixture import Mixtures, k_means, normalise, one_hot, ridged_covariance
 from omicweave.fusion.weave.joint_space import JointSpace
 
@@ -35,8 +35,12 @@ class Classifier:
     @classmethod
     def imitating(cls, points: np.ndarray, labels: np.ndarray) -> "Classifier":
         """The simplest classifier that reproduces clusters of any shape."""
-        candidates = [cls.fit(points, labels, _split(points, labels, most)) for most in (1, *_PARTS)]
-        scores = [np.mean(one.likeliest(points) == labels) for one in candidates]
+        candidates, scores = [], []
+        for most in (1, *_PARTS):
+            candidates.append(cls.fit(points, labels, _split(points, labels, most)))
+            scores.append(np.mean(candidates[-1].likeliest(points) == labels))
+            if scores[0] >= 1 - _WORTH_PARTS:
+                break
         return candidates[int(np.argmax(np.array(scores) >= max(scores) - _WORTH_PARTS))]
 
     def likeliest(self, points: np.ndarray) -> np.ndarray:
@@ -68,6 +72,6 @@ def _split(points: np.ndarray, labels: np.ndarray, most: int) -> np.ndarray:
         own = points[labels == label]
         if (count := min(most, len(own) // _ENTITIES_PER_PART)) > 1:
             rows, start = draw(len(own), 500, np.random.default_rng(0)), np.full((1, len(own)), -1)
-            start[0, rows] = cut(linkage_of_points(own[rows]), count) - 1
+            start[0, rows] = cut(matrix_free_ward(own[rows]), count) - 1
             parts[labels == label] += k_means(own - own.mean(axis=0), start, count)[0][0]
     return parts
