@@ -159,17 +159,7 @@ rule align_views:
         files=stamps(PLAN.annotation_patterns),
         # These only decide whether the study is refused. Snakemake does not track a function of
         # `input`, so adding a method does not redo the others.
-        analyses=lambda wildcards, input: PLAN.settings(
-            wildcards.study,
-            "views",
-            "compare",
-            "methods",
-            "clusters",
-            "predict",
-            "validate",
-            "gene_sets",
-            "seed",
-        ),
+        analyses=lambda wildcards, input: PLAN.settings(wildcards.study),
         code=code("align_views.py"),
     script:
         "../scripts/align_views.py"

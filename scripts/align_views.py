@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0], snakemake.output) as output:
     align_study(
-        snakemake.params.settings | snakemake.params.analyses,
+        snakemake.params.analyses | snakemake.params.settings,
         preprocessed=[Path(path).parent for path in snakemake.input.preprocessed],
         built=[Path(path).parent for path in snakemake.input.built],
         orientation=next(map(Path, snakemake.input.orientation), None),

@@ -116,7 +116,7 @@ class Plan:
         """What aligning depends on, beside its input files."""
         views = self.settings(study)["views"]
         split = [entry for entry in sorted(views) if "split_by" in views[entry]]
-        return self.settings(study, "match", "adjust", *ANNOTATIONS) | {
+        return self.settings(study, "match", *ANNOTATIONS) | {
             "batch": list(dict.fromkeys([*self.settings(study).get("batch", []), *self.all_removed(study)])),
             "entries": self.entries(study),
             "split": split,

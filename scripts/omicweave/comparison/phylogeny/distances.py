@@ -32,7 +32,8 @@ class SharedSplits(NamedTuple):
     def of(cls, forest: Forest) -> "SharedSplits":
         """Count for every pair."""
         trees, nodes = len(forest.keys), int(np.diff(forest.starts).max())
-        found = cls(*np.zeros((2, trees, trees), np.int32), np.zeros((trees, trees)))
+        shared, own = np.zeros((2, trees, trees), np.int32)
+        found = cls(shared, own, np.zeros((trees, trees)))
         taxon_sets, whole = pd.factorize(forest.keys.sum(axis=1))[0], _Splits.room_for(trees, nodes)
         for tree in range(trees):
             _prune(forest, tree, forest.keys[tree], whole, tree)
