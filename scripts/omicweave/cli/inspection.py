@@ -153,7 +153,7 @@ def settle_tables(entry: Entry, side: str) -> None:
     entry.ids, entry.features = union_of(table.index for table in tables), table.columns
     entry.fingerprint = (frozenset(entry.ids), frozenset(entry.features), f"{np.nansum(numbers):.6g}")
     entry.settings = {"kind": ("table", entry.size), **entry.settings}
-    entry.settings["entities"] = side, f"such as {some(entry.ids[-2:])}"
+    entry.settings["entities"] = side, f"where the samples are, such as {some(entry.ids[-2:])}"
     if len(tables) == 1:
         _add_assay(entry, assay_of(table), None if is_categorical(table).any() else numbers)
     if outcomes := outcome_columns(table.columns):
@@ -162,13 +162,13 @@ def settle_tables(entry: Entry, side: str) -> None:
             "named like an outcome, which must not shape the clusters",
         )
     if not entry.roles and (classes := _classes_beside(grids[0], side, table.columns)):
-        turned = {"entities": side} if side == "columns" else {}
-        entry.roles = {"labels": turned | {"variables": classes}}
+        stated = {"entities": side} if side == "columns" else {}
+        entry.roles = {"labels": stated | {"variables": classes}}
 
 
 def _classes_beside(grid: Grid, side: str, features: Iterable[str]) -> list[str]:
     """The columns of classes that the reader has taken out of a plain table's features."""
-    grid, kept = grid.turn() if side == "columns" else grid, set(features)
+    grid, kept = grid.transposed() if side == "columns" else grid, set(features)
     return [name for name in grid.columns if name not in kept and re.fullmatch(CLASS_NAME, fold(name))]
 
 

@@ -1,5 +1,6 @@
 """A cohort's labels, clinical variables and survival, as the stages after alignment find them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +15,11 @@ from omicweave.io.archive import save_views
 from omicweave.io.guess.header import find_column
 from omicweave.io.patients import patients_of
 from omicweave.io.results import read_table, write_table
+from omicweave.views.column_names import fold
 from omicweave.views.factors import Factors, batch_factors
+
+# Always checked, since probes and segments of X and Y are not known by their names, and would split by sex.
+_SEX = re.compile("(?:demographic)?(?:sex(?:atbirth)?|gender)(?:demographic)?")
 
 FURTHER_SAMPLES = "further_samples.tsv"
 """The samples after each patient's first in the clinical table, if there are any."""
@@ -77,9 +82,10 @@ def covariate_columns(clinical: pd.DataFrame, names: Sequence[str]) -> pd.DataFr
 
 
 def _batch_columns(clinical: Annotation, names: list[str]) -> pd.DataFrame:
+    """The columns that ``batch`` names, and sex."""
     if absent := [name for name in names if name not in clinical.table]:
         raise InputError(
             f"batch names {some(absent)}, but {clinical.file} has no such column that groups the "
             f"samples. Use any of {some(clinical.table.columns, 20)}."
         )
-    return clinical.table[names]
+    return clinical.table[[name for name in clinical.table if name in names or _SEX.fullmatch(fold(name))]]
