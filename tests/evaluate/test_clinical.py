@@ -16,7 +16,7 @@ def cohort(size):
     clinical = pd.DataFrame(
         {
             "age": (random.normal(60, 5, size) + 6 * clusters).round(),
-            "stage": pd.Categorical(random.choice(["I", "II"], size), ["I", "II", "unused"]),
+            "variant": pd.Categorical(random.choice(["A", "B"], size), ["A", "B", "unused"]),
             "site": "Lund",
             "barcode": [f"b{number}" for number in range(size)],
         }
@@ -30,12 +30,12 @@ def test_statistics_equal_scipy(size):
     clinical, clusters = cohort(size)
     result = clinical_tests(clinical, clusters).set_index("variable")
     kruskal = stats.kruskal(*(ages for _, ages in clinical["age"].dropna().groupby(clusters)))
-    counts = pd.crosstab(clinical["stage"].astype(str), clusters)
+    counts = pd.crosstab(clinical["variant"].astype(str), clusters)
     method = stats.MonteCarloMethod(rng=0) if size == 45 else None
     pearson = stats.chi2_contingency(counts, correction=False, method=method)
     assert_allclose(result["statistic"][:2], [kruskal.statistic, pearson.statistic])
-    assert result.loc["stage", "effect"] == pytest.approx(stats.contingency.association(counts.to_numpy()))
-    assert result.loc["stage", "p_value"] == pytest.approx(pearson.pvalue, abs=0.05 if size == 45 else 1e-12)
+    assert result.loc["variant", "effect"] == pytest.approx(stats.contingency.association(counts.to_numpy()))
+    assert result.loc["variant", "p_value"] == pytest.approx(pearson.pvalue, abs=0.05 if size == 45 else 1e-12)
     assert result["test"][:2].str.endswith("by permutation").tolist() == [size == 45] * 2
     assert result.loc["age", "samples"] == size - 4
     assert result.loc["age", "adjusted_p_value"] == 2 * result.loc["age", "p_value"] < 0.001

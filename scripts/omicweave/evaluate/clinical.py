@@ -17,6 +17,7 @@ from omicweave.evaluate.permutation import (
     sums_by_code,
     with_adjusted,
 )
+from omicweave.evaluate.variables import as_variables, is_ordered
 from omicweave.io.guess.endpoints import end_point_columns
 from omicweave.views.order import as_ids, natural
 
@@ -47,7 +48,8 @@ def clinical_tests(
 ) -> pd.DataFrame:
     """Test each column, on the samples that have both a value and a cluster.
 
-    Numbers get the Kruskal-Wallis test and categories Pearson's chi-squared test. P-values come from
+    Amounts and ordered levels (stages, grades, ordered categoricals) get the Kruskal-Wallis test. Other
+    categories, and a few recurring whole numbers, get Pearson's chi-squared test. P-values come from
     shuffling, unless every cell is amply filled. Survival end points are known by their names, or by
     repeating the ``time`` and ``event`` of `survival`, which may be a list of several.
 
@@ -71,10 +73,11 @@ def clinical_tests(
     end_points = end_points_among(
         table, *([survival] if isinstance(survival, pd.DataFrame) else survival or ())
     )
+    variables = as_variables(clinical, "The clinical table").loc[own.index]
     rows = [
         _untested(table[variable], END_POINT)
         if variable in end_points
-        else _row(table[variable], own, permutations, seed)
+        else _row(variables[variable], own, permutations, seed)
         for variable in natural(table.columns)
     ]
     return with_adjusted(pd.DataFrame(rows, columns=[*COLUMNS, "p_value_is_bound"])).sort_values(
@@ -118,11 +121,12 @@ def _row(column: pd.Series, clusters: pd.Series, permutations: int, seed: int) -
 
     known = column.notna().to_numpy()
     values, codes = column[known], pd.factorize(clusters[known])[0]
-    numeric, sizes, distinct = pd.api.types.is_numeric_dtype(values), np.bincount(codes), values.nunique()
-    kind = "numeric" if numeric else "categorical"
-    if len(sizes) < 2 or distinct < 2 or (distinct == len(values) and not numeric):
+    sizes, distinct = np.bincount(codes), values.nunique()
+    kind = "ordered" if is_ordered(values) else "categorical" if values.dtype == "category" else "numeric"
+    if len(sizes) < 2 or distinct < 2 or (distinct == len(values) and kind == "categorical"):
         return _untested(column, kind)
-    test = (_kruskal_wallis if numeric else _chi_squared)(values, codes, sizes)
+    values = values.cat.codes if kind == "ordered" else values
+    test = (_chi_squared if kind == "categorical" else _kruskal_wallis)(values, codes, sizes)
     statistic = max(float(test.statistic), 0.0)
     if test.least_expected >= AMPLE:
         name, p_value, is_bound = test.name, float(chdtrc(test.freedom, statistic)), False

@@ -10,6 +10,7 @@ from omicweave.errors import InputError, some
 from omicweave.evaluate.covariates import FEW, as_covariates, merged_levels
 from omicweave.evaluate.partial_likelihood import concordance, maximise
 from omicweave.evaluate.survival import NORMAL_975, with_clusters
+from omicweave.evaluate.variables import is_ordered
 from omicweave.views.encoding import as_text
 from omicweave.views.order import natural
 
@@ -65,6 +66,7 @@ def cox(
         ``time`` and ``event`` (1 or 0).
     adjust
         Covariates, as numbers or categories. The adjusted model leaves out the samples that lack any.
+        A few recurring whole numbers are categories. Stages are set against the lowest that has events.
     reference
         The cluster that the others are set against: by default the first with five events.
 
@@ -120,7 +122,9 @@ def _model(
             own = [{"term": variable, "values": column.to_numpy(), "step": _step(column)}]
         else:
             column, done = merged_levels(column, table["event"])
-            own = _levels(f"{variable}: " + column, table["event"])
+            own = _levels(
+                column.cat.rename_categories(f"{variable}: " + column.cat.categories), table["event"]
+            )
             notes += [f"{variable}: {change}" for change in done or ["one level only"] * (not own)]
         terms += [term | {"variable": variable} for term in own]
     model = counts | {"left_out": len(everyone) - len(table), "terms": len(terms)}
@@ -166,10 +170,11 @@ def hazard_ratio(coefficient: Any, error: Any) -> Row:
 
 def _levels(column: pd.Series, event: pd.Series, reference: str | None = None) -> list[Row]:
     """A term for each level but the reference, which needs events lest every ratio be infinite."""
-    codes, levels = pd.factorize(column)
-    events = pd.Series(np.bincount(codes, event), levels, dtype=int)[natural(levels)]
+    codes, levels = pd.factorize(column, sort=True)
+    levels, has_order = levels.astype(object), is_ordered(column)
+    events = pd.Series(np.bincount(codes, event), levels, dtype=int)[levels if has_order else natural(levels)]
     if len(events) and not events.get(reference):
-        reference = events.clip(upper=FEW).idxmax()
+        reference = events.clip(upper=1 if has_order else FEW).idxmax()
     members = {level: codes == levels.get_loc(level) for level in events.index if level != reference}
     return [
         {"term": level, "values": own, "reference": reference, "samples": own.sum(), "events": events[level]}

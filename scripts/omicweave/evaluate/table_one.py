@@ -5,6 +5,7 @@ import pandas as pd
 
 from omicweave.errors import InputError, some
 from omicweave.evaluate.clinical import END_POINT, clinical_tests
+from omicweave.evaluate.variables import as_variables, main_stages
 from omicweave.views.encoding import as_text
 from omicweave.views.order import as_ids, natural
 
@@ -13,7 +14,6 @@ QUANTILES = {"low": 0.05, "first_quartile": 0.25, "median": 0.5, "third_quartile
 TESTS = ["p_value", "adjusted_p_value", "p_value_is_bound", "adjusted_p_value_is_bound"]
 _VALUE_COLUMNS = ["variable", "level", "group", "samples", "share", *QUANTILES]
 _MOST_LEVELS = 12
-_MOST_GRADES = 5  # so few whole numbers are counted like categories
 
 
 def table_one(
@@ -47,7 +47,7 @@ def table_one(
 
 def summaries(clinical: pd.DataFrame, clusters: pd.Series, tests: pd.DataFrame) -> pd.DataFrame:
     """The numbers behind the table: a row for each variable, level and group, in the order of `clinical`."""
-    clinical = clinical.set_axis(as_ids(clinical.index, "The clinical table")).rename(columns=str)
+    clinical = as_variables(clinical, "The clinical table")
     own = clusters.set_axis(as_ids(clusters.index, "The clustering")).dropna().map(as_text)
     table = clinical.reindex(own.index).drop(columns=tests["variable"][tests["kind"] == END_POINT])
     table = table.dropna(axis=1, how="all")
@@ -56,7 +56,7 @@ def summaries(clinical: pd.DataFrame, clusters: pd.Series, tests: pd.DataFrame) 
     rows: list[tuple[object, ...]] = [("samples", "n", group, who.sum()) for group, who in groups.items()]
     for variable, column in table.items():
         known = column.notna().to_numpy()
-        if _is_measured(column.dropna()):
+        if column.dtype != "category" and not column.dropna().isin((0, 1)).all():
             values, shares = column.to_numpy(np.float64, na_value=np.nan), list(QUANTILES.values())
             for group, who in groups.items():
                 quantiles = np.quantile(mine, shares) if len(mine := values[who & known]) else ()
@@ -71,20 +71,16 @@ def summaries(clinical: pd.DataFrame, clusters: pd.Series, tests: pd.DataFrame) 
     return pd.DataFrame(rows).rename(columns=dict(enumerate(_VALUE_COLUMNS))).reindex(columns=_VALUE_COLUMNS)
 
 
-def _is_measured(known: pd.Series) -> bool:
-    is_number = pd.api.types.is_numeric_dtype(known) and not pd.api.types.is_bool_dtype(known)
-    return is_number and (known.nunique() > _MOST_GRADES or bool((known % 1).any()))
-
-
 def _levels(column: pd.Series) -> dict[str, np.ndarray]:
     """Who has each level."""
-    codes, values = pd.factorize(column)
+    column = main_stages(column) if column.nunique() > _MOST_LEVELS else column
+    codes, values = pd.factorize(column, sort=True)
     names, sizes = pd.Series(map(as_text, values), dtype=object), np.bincount(codes + 1)[1:]
     names = names.replace(MISSING, f"“{MISSING}”")  # a category of this name is not the row of gaps
-    ordered = natural(names.unique())
+    ordered = list(names.unique())
     if len(ordered) > _MOST_LEVELS:
         totals = pd.Series(sizes).groupby(names).sum()[ordered]
-        ordered = natural(totals.nlargest(_MOST_LEVELS - 1).index)
+        ordered = list(totals.index[totals.index.isin(totals.nlargest(_MOST_LEVELS - 1).index)])
         rest = f"{len(totals) - len(ordered):,} others"
         names, ordered = names.where(names.isin(ordered), rest), [*ordered, rest]
     return {name: np.append(names == name, False)[codes] for name in ordered}

@@ -14,8 +14,8 @@ from omicweave.views.kinds import View
 
 SMALLEST_BATCH = 3
 """Less its own mean, a smaller batch would lie at the centre, and such batches would make a false cluster."""
-_BATCH_NAME = re.compile(r"(?i)(batch|plate|lane|run|site|cent(er|re)|chip|slide|plex)[\W_]*(id|no|number)?$")
-_FEW_VALUES = 10
+BATCH_NAME = re.compile(r"(?i)(batch|plate|lane|run|site|cent(er|re)|chip|slide|plex)[\W_]*(id|no|number)?$")
+FEW_VALUES = 10
 
 
 class Factor(NamedTuple):
@@ -73,9 +73,9 @@ def is_amount(column: pd.Series) -> bool:
     if (known % 1).any() or seldom_recur:
         return True
     # Ages in years recur as the numbers of batches do, but thin out at their ends.
-    has_tails = len(sizes) > _FEW_VALUES and sizes.sort_index().iloc[[0, -1]].mean() < sizes.mean() / 2
-    is_thin = len(sizes) > _FEW_VALUES and sizes.median() < 2 * SMALLEST_BATCH
-    return bool(has_tails or is_thin) and not _BATCH_NAME.search(str(column.name))
+    has_tails = len(sizes) > FEW_VALUES and sizes.sort_index().iloc[[0, -1]].mean() < sizes.mean() / 2
+    is_thin = len(sizes) > FEW_VALUES and sizes.median() < 2 * SMALLEST_BATCH
+    return bool(has_tails or is_thin) and not BATCH_NAME.search(str(column.name))
 
 
 def amounts_of(column: pd.Series) -> pd.Series:
