@@ -9,7 +9,7 @@ from omicweave.errors import InputError
 from omicweave.fusion.weave.features import Emphasis, discrete_steps
 from omicweave.geometry.eigen import positive_eigenpairs
 from omicweave.geometry.from_view import geometry_of
-from omicweave.views.assays import holds_axes, keeps_spreads
+from omicweave.views.assays import assay_of, holds_axes, keeps_spreads
 from omicweave.views.encoding import Encoding
 from omicweave.views.kinds import View, ids_of
 
@@ -22,6 +22,7 @@ FEW_ENTITIES = 10
 _DIRECT_UP_TO = 1500
 _POWER_STEPS = 4
 _EDGE = 0.99
+_SAME_CALLS, _MOST_OF_AN_AXIS = 0.95, 0.9
 _NEAREST = 3
 _ENOUGH_ANCHORS = 50
 # With fewer columns than this, clusters need not show as correlation.
@@ -121,7 +122,22 @@ def reduce_view(view: View, most: int, *, scale: bool) -> Reduced:
     shares, indicators = np.linalg.norm(directions, axis=1), slice(len(encoding.numeric), None)
     shares[indicators] = np.minimum(2 * shares[indicators], 2**0.5)  # a change of category moves two columns
     noise = (steps / 2 * shares)[:, None] * loadings
-    return Reduced(axes, scores, np.asarray(np.linalg.qr(noise[steps > 0], mode="r")))
+    noise = noise[steps > 0]
+    if assay_of(view) == "copy_number" and steps.any():
+        noise = np.vstack([noise, _segment_noise(values, scores, directions, steps * emphasis.weights)])
+    return Reduced(axes, scores, np.asarray(np.linalg.qr(noise, mode="r")))
+
+
+def _segment_noise(
+    values: np.ndarray, scores: np.ndarray, directions: np.ndarray, steps: np.ndarray
+) -> np.ndarray:
+    """Half a step along each axis that is only one gene's call, which the genes of its segment repeat."""
+    spreads, lengths = np.linalg.norm(values, axis=0), np.linalg.norm(scores, axis=0)
+    spreads[(spreads == 0) | (steps == 0)] = np.inf
+    # Each gene's part in each axis, if the two hardly differ.
+    parts = directions**2 * (np.abs(directions) * lengths / spreads[:, None] > _SAME_CALLS)
+    genes = parts.argmax(axis=0)
+    return np.diag((parts.sum(axis=0) > _MOST_OF_AN_AXIS) * steps[genes] / 2 * lengths / spreads[genes])
 
 
 def signal(view: View, *, scale: bool) -> float:
