@@ -9,6 +9,8 @@ from cohorts import cohort, table
 from omicweave.evaluate.gaps import valley_test
 from omicweave.evaluate.silhouette import silhouettes
 from omicweave.evaluate.structure import structure_p_value
+from omicweave.evaluate.subsamples import Subsamples
+from omicweave.fusion.result import Origin
 from omicweave.fusion.weave.joint_space import Reduction
 from omicweave.ledger import Ledger
 from omicweave.views.align import align
@@ -42,6 +44,28 @@ def test_in_a_large_study_entities_that_were_never_drawn_are_judged_too():
     assert entities.notna().all()
     assert entities[fusion.confidence > 0.9].mean() > 0.99
     assert entities[fusion.confidence < 0.55].mean() < 0.9
+
+
+def test_a_rare_cluster_of_a_large_study_is_drawn_in_numbers_and_still_left_out():
+    ids = pd.Index([f"s{number}" for number in range(20_000)], name="id")
+    labels = np.repeat([1, 2, 3], [10, 40, 19_950])
+    views = {"a": table(np.random.default_rng(0).normal(size=(len(ids), 2)), ids)}
+    drawn = Subsamples.drawn("weave", Origin(views, {}, pd.DataFrame({3: labels}, ids)), 3, seed=0)
+    for rows in drawn.rows:
+        assert np.bincount(labels[rows])[1:].tolist() == [8, 25, pytest.approx(2000, abs=15)]
+
+
+def test_the_number_of_cores_changes_nothing(monkeypatch):
+    fusion = ow.fuse(cohort(effect=0.4)[0], clusters=[3, 5])
+
+    def on(cores):
+        monkeypatch.setattr("omicweave.threads._allowed", lambda most: min(cores, most))
+        return ow.stability(fusion, 4)
+
+    alone, shared = on(1), on(3)
+    assert alone.ari < 1
+    assert shared.by_clusters.equals(alone.by_clusters)
+    assert shared.positions.equals(alone.positions)
 
 
 def test_noise_has_no_structure():

@@ -11,8 +11,10 @@ from omicweave.cluster.ensemble import Ensemble, rescalings
 from omicweave.errors import InputError
 from omicweave.fusion.weave import graphs, view_axes
 from omicweave.fusion.weave.joint_space import Reduction
+from omicweave.fusion.weave.method import WEAVE
+from omicweave.ledger import Ledger
 from omicweave.stages.check import check_analyses
-from omicweave.views.align import membership
+from omicweave.views.align import align, membership
 from omicweave.views.kinds import describe
 from panel import DataSet, data_sets
 
@@ -135,6 +137,12 @@ def test_features_that_hardly_vary_count_for_little_in_a_wide_table():
     views, classes = cohort(sizes=(60, 60), names="a", features=200, effect=0.4)
     faint = cohort(sizes=(60, 60), names="a", features=150, effect=2, seed=1)[0]["a"] / 100
     assert ari({"a": views["a"].join(faint.add_prefix("faint_"))}, classes) == 1
+
+
+def test_subsamples_take_a_shortcut_to_the_same_solutions():
+    views, settings = cohort(effect=0.4)[0], {"clusters": [2, 3, 6], "seed": 0, "scale": True}
+    views = align(views | {"b": views["b"][5:]}, ledger=Ledger())
+    assert WEAVE.solve(views, **settings).equals(WEAVE.run(views, **settings).solutions)
 
 
 def test_a_large_graph_gives_the_map_of_its_exact_modes(monkeypatch):

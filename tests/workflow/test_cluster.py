@@ -14,7 +14,7 @@ import pytest
 from omicweave.io.files import checksum
 from omicweave.io.locks import hold
 from omicweave.workflow.ownership import write_record
-from omicweave.workflow.resources import Needs, reading_needs
+from omicweave.workflow.resources import Needs, reading_needs, subsample_parts
 from small_study import CONFIG, configure, contents, fault, study
 
 ROOT = Path(__file__).parents[2]
@@ -151,3 +151,20 @@ def test_a_read_only_install_without_a_home_or_locks(tmp_path, snakemake):
     }
     snakemake(work, "results/mine/networks/a/networks.tsv", *CONFIG, root=install, env=env)
     assert list(tmp_path.glob("omicweave-cache-*/numba/*/lasso*.nbi"))
+
+
+def test_only_much_resampling_gets_more_threads_and_more_jobs(tmp_path):
+    def parts(method, subsamples, megabytes):
+        with (tmp_path / "view.tsv").open("w") as file:
+            file.truncate(megabytes * 10**6)
+        return subsample_parts({"stability": subsamples}, method, [str(tmp_path / "view.tsv")])
+
+    assert [parts("weave", *size) for size in ((100, 25), (20, 900), (100, 300), (1000, 900))] == [
+        0,
+        0,
+        6,
+        16,
+    ]
+    assert parts("nglf", 1000, 900) == parts("single_views", 1000, 900) == 0
+    assert [Needs(40, *size).threads for size in ((20, 1), (20, 30), (100, 30))] == [1, 2, 8]
+    assert Needs(40, 100, 30).memory(1) == Needs(40 + 8 * 30).memory(1)

@@ -18,6 +18,8 @@ from omicweave.views.checks import MIN_ENTITIES
 from omicweave.views.kinds import View, describe, ids_of, subset
 from omicweave.views.repeats import originals
 
+_ENOUGH_MEMBERS = 25
+
 
 @dataclass(frozen=True)
 class Subsamples:
@@ -39,7 +41,7 @@ class Subsamples:
         first_copy = originals(origin.views).reindex(origin.solutions.index)
         first_copy = first_copy.where(first_copy.isin(first_copy.index), first_copy.index)
         ids, rng = first_copy.index[first_copy == first_copy.index], np.random.default_rng(seed)
-        rows = list(_subsamples(len(ids), count, origin.solutions.columns.max(), rng))
+        rows = list((_draws if is_large(len(ids)) else _folds)(origin.solutions.loc[ids], count, rng))
         return cls(method, origin, first_copy, ids, rows, rng.integers(2**31, size=count).tolist())
 
     def clustering(self, numbers: Sequence[int]) -> AbstractContextManager[Iterator[np.ndarray]]:
@@ -70,16 +72,37 @@ class Subsamples:
         return np.array([pd.factorize(labels)[0] for labels in found.to_numpy().T])
 
 
-def _subsamples(entities: int, count: int, clusters: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+def _folds(solutions: pd.DataFrame, count: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
     """The rows of each. Five in a row leave each entity out once, so that all get to judge the gaps."""
+    entities = len(solutions)
+    spare = max(entities - max(MIN_ENTITIES, solutions.columns.max() + 1), 0)
     for number in range(count):
-        if is_large(entities):
-            yield draw(entities, LARGEST_SUBSAMPLE, rng)
-            continue
         if number % FOLDS == 0:
             folds = np.array_split(rng.permutation(entities), FOLDS)
-        spare = max(entities - max(MIN_ENTITIES, clusters + 1), 0)
         yield np.setdiff1d(np.arange(entities), folds[number % FOLDS][:spare])
+
+
+def _draws(solutions: pd.DataFrame, count: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """The rows of each in a large study, with enough of every rare cluster to find it again.
+
+    The cap only saves time, and must not make a cluster of hundreds unstable by leaving a handful of it.
+    """
+    clusters = [
+        (
+            members,
+            min(_ENOUGH_MEMBERS, LARGEST_SUBSAMPLE // (2 * number), len(members) * (FOLDS - 1) // FOLDS),
+        )
+        for number, labels in solutions.items()
+        for members in labels.groupby(labels).indices.values()
+        if len(members) / len(labels) < 2 * _ENOUGH_MEMBERS / LARGEST_SUBSAMPLE
+    ]
+    for _ in range(count):
+        is_drawn = np.zeros(len(solutions), dtype=bool)
+        is_drawn[draw(len(solutions), LARGEST_SUBSAMPLE, rng)] = True
+        for members, fewest in clusters:
+            if (lacking := fewest - is_drawn[members].sum()) > 0:
+                is_drawn[rng.choice(members[~is_drawn[members]], lacking, replace=False)] = True
+        yield np.flatnonzero(is_drawn)
 
 
 def among(views: Mapping[str, View], ids: pd.Index) -> dict[str, View]:

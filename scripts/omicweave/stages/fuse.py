@@ -131,7 +131,7 @@ def _add_stability(found: Stability, lead: int, out: Path) -> None:
     for name, table in tables.items():
         write_table(table, out / f"{name}.tsv")
     if is_large(len(found.entities)):
-        note = f"Stability was measured on subsamples of {LARGEST_SUBSAMPLE:,} entities."
+        note = f"Stability was measured on subsamples of about {LARGEST_SUBSAMPLE:,} entities."
         _write_notes([*read_table(out / "notes.tsv")["note"], note], out)
     matrices = {str(count): shares.to_numpy(np.float16) for count, shares in found.consensus.items()}
     np.savez(out / "consensus.npz", ids=found.consensus[lead].index.to_numpy(dtype=str), **matrices)
