@@ -59,7 +59,7 @@ class Stability:
 
 
 def stability(fusion: Fusion, subsamples: int = 20, seed: int = 0) -> Stability:
-    """Run the fusion's method afresh on subsamples of 80% of the entities, or of about 2,000 if that is fewer.
+    """Run the fusion's method afresh on subsamples of 80% of the entities, or about 2,000 if that is fewer.
 
     The result has the fusion's own index.
 
