@@ -35,7 +35,9 @@ def test_statistics_equal_scipy(size):
     pearson = stats.chi2_contingency(counts, correction=False, method=method)
     assert_allclose(result["statistic"][:2], [kruskal.statistic, pearson.statistic])
     assert result.loc["variant", "effect"] == pytest.approx(stats.contingency.association(counts.to_numpy()))
-    assert result.loc["variant", "p_value"] == pytest.approx(pearson.pvalue, abs=0.05 if size == 45 else 1e-12)
+    assert result.loc["variant", "p_value"] == pytest.approx(
+        pearson.pvalue, abs=0.05 if size == 45 else 1e-12
+    )
     assert result["test"][:2].str.endswith("by permutation").tolist() == [size == 45] * 2
     assert result.loc["age", "samples"] == size - 4
     assert result.loc["age", "adjusted_p_value"] == 2 * result.loc["age", "p_value"] < 0.001
@@ -85,9 +87,9 @@ def test_survival_end_points_are_not_tested_as_variables(end_points, others):
 
 def test_the_columns_that_serve_as_survival_are_left_out_whatever_their_names():
     clinical, clusters = cohort(45)
-    survival = pd.DataFrame({"time": clinical["age"], "event": clinical["stage"] == "I"})[:40]
+    survival = pd.DataFrame({"time": clinical["age"], "event": clinical["variant"] == "A"})[:40]
     result = clinical_tests(clinical, clusters, survival=survival[::-1])
-    assert result.loc[result["kind"] == END_POINT, "variable"].tolist() == ["age", "stage"]
+    assert result.loc[result["kind"] == END_POINT, "variable"].tolist() == ["age", "variant"]
 
 
 def test_no_shared_samples():

@@ -292,3 +292,12 @@ def test_so_does_a_patient_of_tcga(file, tmp_path):
     ids = ["TCGA-AA-0001-11A", "TCGA-AA-0001-01A", "TCGA-AA-0002-06A"]
     survival = read_table(prepared(tmp_path, ids, survival=str(path), match="sample") / "survival.tsv")
     assert list(survival["id"]) == ["TCGA-AA-0001-01", "TCGA-AA-0002-06"]
+
+
+def test_the_time_of_one_end_point_does_not_go_with_the_event_of_another(tmp_path):
+    path = tmp_path / "survival.csv"
+    path.write_text("id,time,event,pfi_time,pfi_event,dss_time,dss_event\na,9,1,4,1,9,0\nb,8,0,8,0,8,0\n")
+    for time, event in (("pfi_time", "event"), ("time", "pfi_event")):
+        with pytest.raises(InputError, match="belong to different end points"):
+            read_survival(path, time=time, event=event)
+    assert read_survival(path, time="time", event="dss_event")["event"].tolist() == [0, 0]

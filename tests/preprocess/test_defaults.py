@@ -9,6 +9,7 @@ import omicweave as ow
 from omicweave.io.archive import load_views
 from omicweave.io.guess.counts import are_counts
 from omicweave.io.results import read_table
+from omicweave.preprocess.defaults import Inputs
 from studies import analyse
 
 CLASSES = np.arange(90) % 3
@@ -135,3 +136,14 @@ def test_a_study_does_the_same_and_records_it(counts, tmp_path):
     dropped = read_table(tmp_path / "own" / "dropped.tsv").groupby("action")
     assert dropped.get_group("applied")[["view", "item"]].to_numpy().tolist() == [["rna", "log_normalized"]]
     assert dropped.get_group("counted as absent")["item"].tolist() == ["s0", "s1", "s0", "s2"]
+
+
+def test_unlogged_abundances_are_logged_unless_a_transform_is_stated():
+    random = np.random.default_rng(0)
+    tpm = pd.DataFrame(random.lognormal(random.normal(2, 2, 300), 0.7, (40, 300)))
+    inputs = Inputs.of({"rna": tpm})
+    assert np.allclose(inputs.views["rna"].to_numpy().max(), np.log2(tpm.to_numpy().max() + 1))
+    assert "unlogged abundances" in inputs.notes[0]
+    in_own_units = pd.DataFrame(random.normal(10, 2, tpm.shape).clip(0)) * tpm.mean()
+    for table in (np.log2(tpm + 1), tpm.iloc[:, :30], in_own_units, ow.prepare(tpm, transform="none")):
+        assert not Inputs.of({"rna": table}).notes

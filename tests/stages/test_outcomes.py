@@ -12,11 +12,13 @@ from omicweave.io.results import write_table
 from omicweave.io.survival import title_of, unit_of
 from omicweave.ledger import Ledger
 from omicweave.plot.style import house_style
-from omicweave.report import answer_outcomes
+from omicweave.report import answer_outcomes, answer_survival
+from omicweave.report.end_points import outcomes
 from omicweave.report.figures import outcomes as figures
 from omicweave.report.results import Results
 from omicweave.stages.annotations import load_end_points, write_annotations
 from omicweave.stages.outcomes import analyse_survival, tabulate_clinical
+from omicweave.stages.remove_batches import read_factors
 
 FOLDER = "validation/second"
 IDS = pd.Index([f"p{number}" for number in range(200)], name="id")
@@ -139,3 +141,27 @@ def test_a_folder_without_names_has_one_end_point(tmp_path):
 )
 def test_columns_name_an_end_point_and_its_unit(times, event, name, unit):
     assert (title_of(times, event), unit_of(times)) == (name, unit)
+
+
+def test_a_cluster_without_events_and_scarce_follow_up_are_told(tmp_path):
+    seen = pd.DataFrame({"time": np.arange(200) % 17 + 1, "event": (CLUSTERS == 1) * 1}, IDS)
+    seen.groupby(CLUSTERS).head(30).to_csv(path := tmp_path / "seen.tsv", sep="\t")
+    results = analysed(tmp_path, [{"path": str(path)}])
+    (tmp_path / FOLDER).rename(tmp_path / "evaluation")
+    write_table(pd.DataFrame(columns=["item", "reason"]), tmp_path / "dropped.tsv")
+    results.clusters = lambda _: CLUSTERS
+    finding = answer_survival.finding(outcomes(results)[0], leads=False)
+    assert finding.headline.startswith("The clusters differ in survival in the 60 with follow-up")
+    assert "no event among the 30 patients of cluster 2" in finding.sentences[0]
+    assert "lacks 140 of the 200 patients" in " ".join(finding.sentences)
+    assert finding.caution
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("plate", "no such column"), ("tube", "confounded"), ("age", "missing_values")]
+)
+def test_what_cannot_be_removed_is_refused_for_its_own_reason(tmp_path, name, message):
+    clinical = pd.DataFrame({"tube": "t" + IDS, "age": [999, *np.linspace(30, 80, 199)]}, IDS)
+    clinical.to_csv(path := tmp_path / "clinical.tsv", sep="\t")
+    with pytest.raises(InputError, match=message):
+        read_factors(str(path), [name], IDS, "exact")

@@ -15,7 +15,7 @@ from omicweave.io.files import ANNOTATIONS
 from omicweave.io.guess.endpoints import Reading
 from omicweave.io.guess.roles import precedence
 from omicweave.io.patients import patient_column, read_patients, samples_file
-from omicweave.io.survival import chosen_end_point, end_points, title_of
+from omicweave.io.survival import chosen_end_point, end_points, title_of, unit_of
 from omicweave.io.tables.grid import Grid
 
 
@@ -105,4 +105,6 @@ def _end_points(grid: Grid) -> list[Reading]:
 
 def _columns(reading: Reading) -> dict[str, Any]:
     times, event = reading
-    return {"time": list(times) if len(times) > 1 else times[0], "event": event}
+    columns = {"time": list(times) if len(times) > 1 else times[0], "event": event}
+    told = {"name": title_of(times, event), "unit": unit_of(times)}
+    return columns | {key: value for key, value in told.items() if value not in ("", "survival")}

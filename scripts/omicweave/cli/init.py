@@ -1,7 +1,7 @@
 """A study's config, drafted from its files."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -25,6 +25,10 @@ _WHY_MATCH = {
 _WHY_ANNOTATION = {
     "samples": "gives the patient of each sample",
     "event": "1 if it happened, 0 if the time is censored",
+}
+_PROMPTS = {
+    "name": ("overall survival", "say which end point this is"),
+    "unit": ("days", "or months or years, for the axes"),
 }
 
 
@@ -91,13 +95,21 @@ def _file_lines(key: str, choice: Choice, why: str) -> list[str]:
     if len(choice.setting) == 1:
         return [setting(key, choice.setting["path"], why)]
     if choice.further:
-        return [
-            f"{key}:  # {why}",
-            *indented([f"- {quoted(own)}" for own in (choice.setting, *choice.further)]),
+        ends = (choice.setting, *choice.further)
+        prompts = [", ".join(f"{name}: {_PROMPTS[name][0]}" for name in _unstated(own)) for own in ends]
+        lines = [
+            f"- {quoted(own)}" + f"  # for the figures, add the like of {prompt}" * bool(prompt)
+            for own, prompt in zip(ends, prompts, strict=True)
         ]
-    return block(
-        key, {name: (own, _WHY_ANNOTATION.get(name, "")) for name, own in choice.setting.items()}, why
-    )
+        return [f"{key}:  # {why}", *indented(lines)]
+    settings = {name: (own, _WHY_ANNOTATION.get(name, "")) for name, own in choice.setting.items()}
+    unstated = [setting(name, *_PROMPTS[name]) for name in _unstated(choice.setting)]
+    return [*block(key, settings, why), *indented(commented_out(unstated))]
+
+
+def _unstated(given: Mapping[str, object]) -> list[str]:
+    """What the columns of an end point do not tell."""
+    return [name for name in _PROMPTS if "time" in given and name not in given]
 
 
 def _analysis_lines(study: Study) -> list[str]:

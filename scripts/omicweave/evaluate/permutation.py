@@ -64,9 +64,10 @@ def is_at_floor(p_value: float, permutations: int) -> bool:
 def with_adjusted(tests: pd.DataFrame) -> pd.DataFrame:
     """Add Benjamini and Hochberg's p-values to a table of ``p_value`` and ``p_value_is_bound``."""
     p_values, is_bound = tests["p_value"].to_numpy(np.float64), tests["p_value_is_bound"].to_numpy(bool)
-    adjusted, least = false_discovery_rates(p_values), false_discovery_rates(np.where(is_bound, 0, p_values))
     return tests.drop(columns="p_value_is_bound").assign(
-        adjusted_p_value=adjusted, p_value_is_bound=is_bound, adjusted_p_value_is_bound=least < adjusted
+        adjusted_p_value=false_discovery_rates(p_values),
+        p_value_is_bound=is_bound,
+        adjusted_p_value_is_bound=is_bound,
     )
 
 

@@ -15,6 +15,7 @@ from omicweave.io.containers.h5ad import read_obs
 from omicweave.io.files import ANNOTATIONS, format_of
 from omicweave.io.guess.endpoints import Reading
 from omicweave.io.guess.header import find_column, names_ids
+from omicweave.io.guess.missing_codes import missing_codes
 from omicweave.io.options import InputFile
 from omicweave.io.patients import (
     by_sample,
@@ -24,7 +25,7 @@ from omicweave.io.patients import (
     read_patients,
     samples_file,
 )
-from omicweave.io.survival import chosen_end_point, title_of, to_survival, unit_of
+from omicweave.io.survival import chosen_end_point, refuse_mixed_pair, title_of, to_survival, unit_of
 from omicweave.io.tables.columns import typed_columns
 from omicweave.io.tables.numbers import is_number
 from omicweave.ledger import Ledger
@@ -35,6 +36,8 @@ from omicweave.views.kinds import as_view
 
 Setting = str | Path | Mapping[str, Any]
 """A path, or a mapping of ``path`` and options."""
+IDENTIFIERS = "it holds identifiers"
+"""The ledger's reason for a column with another value for each sample."""
 _OWN_OPTIONS = ("samples", "variables", "time", "event", "name", "unit")
 
 
@@ -185,6 +188,7 @@ def _survival(
             used = [f"{' or '.join(time)} and {event}"]
             file.note("columns", used, "they are the time and the event", action="used")
     reading = (time,) if isinstance(time, str) else tuple(time), event
+    refuse_mixed_pair(grid, *reading)
     return to_survival(grid, *reading), read_patients(file) if patient_column(grid.columns) else None, reading
 
 
@@ -262,5 +266,9 @@ def _without_names(file: InputFile, table: pd.DataFrame) -> pd.DataFrame:
     if (patients := patient_column(table.columns)) and table[patients].nunique() > len(table) / 2:
         names = list({*names, patients})
     file.note("column", empty, "it has no values")
-    file.note("column", names, "it holds identifiers")
+    file.note("column", names, IDENTIFIERS)
+    for name, column in table.select_dtypes("number").items():
+        for code in missing_codes(column):
+            reason = f"its {code} may be a code for missing; if so, list it under missing_values"
+            file.note("column", [name], reason, action="kept")
     return table.drop(columns=[*empty, *names])

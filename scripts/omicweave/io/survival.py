@@ -11,6 +11,7 @@ import pandas as pd
 from omicweave.errors import AmbiguityError, InputError, some
 from omicweave.io.guess.endpoints import Reading, readings
 from omicweave.io.guess.header import find_column
+from omicweave.io.guess.missing_codes import refuse_missing_codes
 from omicweave.io.tables.columns import refuse_repeated_ids, refuse_word
 from omicweave.io.tables.grid import Grid
 from omicweave.io.tables.numbers import MISSING_AMONG_NUMBERS
@@ -89,6 +90,26 @@ def chosen_end_point(grid: Grid) -> Reading:
     return found[0]
 
 
+def refuse_mixed_pair(grid: Grid, times: Sequence[str], event: str) -> None:
+    """Refuse the time of one end point with the event of another, if the file has a partner for each."""
+    names = grid.columns.tolist()
+    time = names[find_column(names, times[0], grid.file, "time")]
+    event = names[find_column(names, event, grid.file, "event")]
+    found = [*end_points(grid, overall=True), *end_points(grid, overall=False)]
+    events = [flag for own, flag in found if time in own]
+    partners = [own[0] for own, flag in found if flag == event]
+    titles = {title.removeprefix("overall ") for title in (title_of([time], ""), title_of([], event))}
+    if not (events and partners) or event in events or len(titles) == 1:
+        return
+    ours, theirs = grid.numbers[:, [names.index(time), names.index(partners[0])]].T
+    if (abs(ours - theirs) > 0).any():  # death of any cause and death of the disease share their times
+        raise InputError(
+            f"In {grid.file}, the time {time!r} and the event {event!r} belong to different end points. Use "
+            f"{time!r} with {events[0]!r}, or {partners[0]!r} with {event!r}. If they do belong together, "
+            "rename one of the two columns."
+        )
+
+
 def _agree(grid: Grid, *both: Reading) -> bool:
     """Whether two readings differ at most in the unit of time."""
     with suppress(InputError):
@@ -122,6 +143,7 @@ def to_survival(grid: Grid, time: Sequence[str], event: str) -> pd.DataFrame:
                 f"In {file}, none of the {group} has a time in {some(time)}. If theirs is in another column, "
                 "set time: [column for the dead, column for the censored] under survival."
             )
+    refuse_missing_codes(pd.Series(times[kept]), f"In {file}, the time {some(time)}", "survival")
     file.note("entity", grid.rows[gaps], "its time or event is missing")
     file.note("entity", grid.rows[~gaps & ~kept], "its time is negative or infinite")
     ids = grid.rows[kept].rename("id")

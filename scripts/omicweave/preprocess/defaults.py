@@ -14,7 +14,7 @@ from omicweave.preprocess.design import factor_table
 from omicweave.preprocess.options import TableOptions
 from omicweave.preprocess.recipe import Recipe
 from omicweave.preprocess.transforms import TRANSFORMS, mean_profile
-from omicweave.preprocess.treatment import APPLIED, ASSUMED, Treatment
+from omicweave.preprocess.treatment import APPLIED, ASSUMED, LOGGED, Treatment
 from omicweave.views.align import align, all_entities
 from omicweave.views.assays import ASSAYS, AXES
 from omicweave.views.encoding import is_categorical, numbers_of
@@ -94,9 +94,10 @@ def normalised(name: str, given: Any) -> View:
 def input_notes(ledger: pd.DataFrame, opt_out: str) -> list[str]:
     """Sentences on a ledger's unasked transforms, nearly empty samples, corrections and repeats."""
     notes = [
-        f"Taken as raw counts, and {TRANSFORMS[kind].description} ({kind}): {some(views)}. To use a table "
+        f"Taken as {what}, and {TRANSFORMS[kind].description} ({kind}): {some(views)}. To use a table "
         f"as it is, {opt_out}."
-        for kind, views in ledger[ledger["action"] == APPLIED].groupby("item")["view"]
+        for action, what in ((APPLIED, "raw counts"), (LOGGED, "unlogged abundances"))
+        for kind, views in ledger[ledger["action"] == action].groupby("item")["view"]
     ]
     notes += [
         f"Taken as {ASSAYS[assay].description}, as the input says, and {done}: {some(views)}. To use a table "

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from omicweave.io.guess.counts import are_counts, are_sparse, some_rows
+from omicweave.io.guess.counts import are_abundances, are_counts, are_sparse, some_rows
 from omicweave.ledger import Ledger
 from omicweave.preprocess.blocks import Matrix, blocks, drawn
 from omicweave.preprocess.content import content_factors
@@ -20,6 +20,8 @@ from omicweave.views.sparse_table import SparseTable
 
 APPLIED = "applied"
 """The ledger's action for a transform of raw counts that no setting asked for."""
+LOGGED = "logged"
+"""The same for the logarithm of other values that are plainly unlogged."""
 ASSUMED = "assumed"
 """The ledger's action for any other assay that no setting named."""
 LARGEST_LOG = 50
@@ -69,6 +71,8 @@ class Treatment:
         is_raw = may_be_raw and not earlier and ((of_cells and _are_whole(values)) or are_counts(values))
         if is_raw and assay != "counts" and not stated.transform:
             assay, chosen_by["assay"] = "counts", "values"
+        elif not (assay or earlier or stated.transform or of_cells) and are_abundances(values):
+            assay, chosen_by["assay"] = "expression", "values"
         # No assay acts twice. One that was not stated leaves prepared tables and stated transforms alone.
         acts = earlier in (None, "none") if stated.assay else not (earlier or stated.transform)
         declared = ASSAYS[assay] if assay and acts else Assay("")
@@ -108,6 +112,8 @@ class Treatment:
         if self.assay == "counts" and self.of_counts:
             reason = "the values look like raw counts, so they are normalised"
             ledger.add(name, "transform", [self.transform], reason, APPLIED)
+        elif self.chosen_by["assay"] == "values":
+            ledger.add(name, "transform", [self.transform], "the values look unlogged, as TPM are", LOGGED)
         elif done := TRANSFORMS[self.transform].description:
             ledger.add(name, "assay", [self.assay], f"{done} ({self.transform})", ASSUMED)
 

@@ -47,8 +47,15 @@ def _clinical(tests: pd.DataFrame, has_survival: bool, entities: str) -> Finding
     related = tests[tests["adjusted_p_value"] < LEVEL].sort_values("effect", ascending=False, kind="stable")
     tested = f"{count(number, 'variable')}, corrected for their number"
     if related.empty:
-        sentence = f"Of {tested}, none has p < {LEVEL}."
-        return Finding("No clinical variable differs between the clusters", [sentence, *left_out])
+        headline, sentence = (
+            "No clinical variable differs between the clusters",
+            f"Of {tested}, none has p < {LEVEL}.",
+        )
+        if len(near := tests[tests["p_value"] < LEVEL]):
+            headline += " after correction"
+            named = listed((f"{quoted(row['variable'])} ({stated_p(row)})" for _, row in near.iterrows()), 3)
+            sentence += f" Uncorrected, it is below that for {named}."
+        return Finding(headline, [sentence, *left_out])
     found = (
         f"{quoted(row['variable'])} ({stated_p(row, 'adjusted_p_value')})" for _, row in related.iterrows()
     )
@@ -123,6 +130,7 @@ def methods_sentences(results: Results) -> Iterator[str]:
     if len(tests := results.table("evaluation/clinical.tsv")) and tests["p_value"].count():
         yield (
             f"Clinical variables{' other than survival end points' * int(tests['kind'].eq(END_POINT).any())} "
-            "were tested against the clusters by Kruskal-Wallis and chi-squared tests (by permutation where "
-            "counts were small), with Benjamini and Hochberg's correction."
+            "were tested against the clusters by Kruskal-Wallis tests for amounts, stages and grades, and "
+            "chi-squared tests for other categories (by permutation where counts were small), "
+            "with Benjamini and Hochberg's correction."
         )

@@ -23,6 +23,7 @@ from omicweave.report.wording import (
     single_view,
 )
 
+_CLOSE, _FEWEST_MATCHED = 0.85, 5  # the share of a cluster, and of a class, that the two must have in common
 _REAL_GAIN = 0.02  # of the adjusted Rand index; less is within what a seed changes
 
 
@@ -99,7 +100,8 @@ def _labels(results: Results) -> Finding:
     contests = {name: _hardest_contest(results, name, rows) for name, rows in scores.items()}
     first, *others = scores
     sentences = [
-        f"The adjusted Rand index is {score(own[first])}, where 1 is the same classes and 0 is chance."
+        f"The adjusted Rand index is {score(own[first])}, where 1 is the same classes and 0 is chance.",
+        *_close_matches(results.clusters(results.lead), results.labels[first]),
     ]
     if contests[first]:
         sentences.append(f"The {contests[first]}.")
@@ -113,6 +115,20 @@ def _labels(results: Results) -> Finding:
         tally = listed(f"{verdict} for {number}" for verdict, number in verdicts.items())
         sentences.append(f"Over all {verdicts.total()} labellings, fusing {tally}.")
     return Finding(f"The clusters {agreement(own[first])} match {quoted(first)}", sentences)
+
+
+def _close_matches(clusters: pd.Series, classes: pd.Series) -> Iterator[str]:
+    """Name the clusters that are nearly one class, which a middling index hides."""
+    both = pd.crosstab(clusters, classes.reindex(clusters.index))
+    sizes, totals = both.sum(axis=1), both.sum()
+    matches = [
+        f"cluster {cluster} is {'exactly' if size == shared == totals[name] else 'nearly'} {quoted(name)} "
+        f"({shared:,} of its {size:,} labelled members, and of the {totals[name]:,} in that class)"
+        for (cluster, name), shared in both.stack().items()
+        if shared >= max(_FEWEST_MATCHED, _CLOSE * max(size := sizes[cluster], totals[name]))
+    ]
+    if matches:
+        yield f"C{listed(matches, 3)[1:]}."
 
 
 def _others(results: Results) -> Finding:

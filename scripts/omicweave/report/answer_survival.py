@@ -29,6 +29,7 @@ _FEWEST_AT_RISK = 10  # with fewer, each patient moves a curve by over a tenth o
 _UNEQUAL_FOLLOW_UP = 2  # the longest median over the shortest
 _EVENTS_PER_TERM = 5  # below this, intervals and p-values go wrong (Vittinghoff and McCulloch, 2007)
 _FEW_LOST = 0.05  # so small a share of the samples cannot explain why a difference is gone
+_MANY_LACKING = 1 / 3
 _CLEARLY = 0.001  # a p-value, which is that of the two clusters that differ most
 _MOST_MEDIANS, _MOST_SENTENCES = 4, 5
 
@@ -52,7 +53,13 @@ def finding(outcome: Outcome, *, leads: bool) -> Finding:
     if len(times := outcome.rows("survival_medians")):
         times = times.set_index("cluster")
         doubts += _unequal_follow_up(outcome, times)
-        sizes += [*_medians(outcome, times), *_widest_ratio(outcome)] if differ else []
+        if differ:
+            opening = " ".join([opening, *_without_events(outcome, times)])
+            sizes += [*_medians(outcome, times), *_widest_ratio(outcome)]
+    if (lacking := (everyone := outcome.clustered) - test["samples"]) > _MANY_LACKING * everyone:
+        headline += f" in the {test['samples']:,} with follow-up"
+        risk = "those may not be typical" if differ else "a difference may have been missed"
+        doubts.append(f"The test lacks {lacking:,} of the {count(everyone, results.entity)}, so {risk}.")
     is_qualified, alone = False, outcome.model("clusters")
     if (adjusted := outcome.model("adjusted")) is not None:
         ending, is_qualified = _verdict_after(adjusted, differ, _covariates(outcome))
@@ -134,6 +141,15 @@ def _adjustment(outcome: Outcome, model: pd.Series) -> Iterator[str]:
 
 def _time(outcome: Outcome, time: float) -> str:
     return f"{duration(time)} {outcome.unit}".rstrip()
+
+
+def _without_events(outcome: Outcome, times: pd.DataFrame) -> Iterator[str]:
+    """Such a cluster may be the main finding, and has no hazard ratio to show it."""
+    if len(spared := times.loc[times["events"].eq(0) & (times["samples"] >= _FEWEST_AT_RISK), "samples"]):
+        yield (
+            f"There is no event among the {count(spared.sum(), outcome.results.entity)} of "
+            f"{named_clusters(spared.index)}."
+        )
 
 
 def _medians(outcome: Outcome, times: pd.DataFrame) -> Iterator[str]:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from omicweave.cluster.confounding import LARGE_EFFECT, confounded, factor_name
 from omicweave.preprocess.content import nearly_empty
-from omicweave.preprocess.treatment import APPLIED
+from omicweave.preprocess.treatment import APPLIED, LOGGED
 from omicweave.report.answer_batches import removed
 from omicweave.report.nouns import capitalised
 from omicweave.report.results import Results
@@ -97,12 +97,16 @@ def _remedy(check: pd.Series, gone: list[str]) -> str:
 def findings(results: Results) -> Iterator[Finding]:
     """Yield a word on normalised counts, nearly empty samples and repeats, if there were any."""
     ledger = results.table("dropped.tsv")
-    if len(views := ledger.loc[ledger["action"] == APPLIED, "view"]):
-        sentence = (
-            f"No transform was set for {listed(map(quoted, views))}, whose values look like raw counts. "
-            "To analyse them as they are, set transform: none."
-        )
-        yield Finding("Raw counts were normalised for sequencing depth", [sentence])
+    for action, what, headline in (
+        (APPLIED, "raw counts", "Raw counts were normalised for sequencing depth"),
+        (LOGGED, "TPM or other unlogged abundances", "Unlogged values were put on a log scale"),
+    ):
+        if len(views := ledger.loc[ledger["action"] == action, "view"]):
+            sentence = (
+                f"No transform was set for {listed(map(quoted, views))}, whose values look like {what}. "
+                "To analyse them as they are, set transform: none."
+            )
+            yield Finding(headline, [sentence])
     if empty := nearly_empty(ledger):
         where = (f"{quoted(view)} ({listed(map(clipped, ids), 3)})" for view, ids in empty.items())
         headline = f"{count(len(set().union(*empty.values())), 'nearly empty sample')} counted as absent"

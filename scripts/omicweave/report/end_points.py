@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from omicweave.evaluate.cox import ALL_CLUSTERS, hazard_ratio
+from omicweave.io.patients import COUNTS_ONCE
 from omicweave.report.results import Results
 from omicweave.report.wording import clipped
 
@@ -27,6 +28,15 @@ class Outcome:
         """The name within a sentence: ``overall survival``, ``PFI``."""
         name = "survival" if self.key is None else clipped(self.key)
         return name.lower() if _COMMON_NAME.fullmatch(name) and name[1:].islower() else name
+
+    @property
+    def clustered(self) -> int:
+        """How many could have been tested: one sample of each patient. 0 in a second cohort."""
+        if self.folder != "evaluation":
+            return 0
+        notes = self.results.table("dropped.tsv")
+        clusters = self.results.clusters(self.results.lead)
+        return len(clusters.drop(notes["item"][notes["reason"].str.startswith(COUNTS_ONCE)], errors="ignore"))
 
     def file(self, stem: str) -> str:
         """The name of a table within the study's folder."""

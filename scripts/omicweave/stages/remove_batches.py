@@ -8,13 +8,16 @@ import pandas as pd
 
 from omicweave.errors import InputError, some
 from omicweave.evaluate.batches import batch_map, batch_shares
-from omicweave.io.annotations import Annotation
+from omicweave.io.annotations import IDENTIFIERS, Annotation
 from omicweave.io.archive import load_groups, load_views
+from omicweave.io.guess.missing_codes import refuse_missing_codes
 from omicweave.io.results import write_table
+from omicweave.ledger import Ledger
 from omicweave.preprocess.design import factor_table
 from omicweave.preprocess.recipe import Recipe
 from omicweave.stages.preprocess import preprocess_entry, require_table
 from omicweave.views.align import all_entities
+from omicweave.views.factors import is_amount
 
 
 def correct_entry(
@@ -56,13 +59,17 @@ def read_factors(
     of_new: bool = False,
 ) -> pd.DataFrame:
     """The columns of a clinical file that ``remove`` names, for these samples or these new ones."""
-    read = Annotation.read("clinical", clinical)
+    read = Annotation.read("clinical", clinical, ledger := Ledger())
     if absent := [name for name in names if name not in read.table]:
-        raise InputError(
-            f"remove names {some(absent)}, but {read.file} has no such column that groups the samples. One "
-            "with a different name for each sample is confounded with everything, and cannot be removed. Use "
-            f"any of {some(read.table.columns, 20)}."
-        )
+        notes = ledger.to_frame()
+        fault = f"but {read.file} has no such column with values"
+        if unique := set(absent) & set(notes.loc[notes["reason"] == IDENTIFIERS, "item"]):
+            absent = sorted(unique)
+            fault = f"which differs for each sample of {read.file}, and so is confounded with everything"
+        raise InputError(f"remove names {some(absent)}, {fault}. Use any of {some(read.table.columns, 20)}.")
+    for name in names:
+        if is_amount(read.table[name]):
+            refuse_missing_codes(read.table[name], f"remove names {name!r}, which", "clinical")
     if of_new:
         return factor_table(read.table[list(names)], ids, match, of_new=True)
     return read.aligned(ids, match).table[list(dict.fromkeys(names))].reindex(ids)

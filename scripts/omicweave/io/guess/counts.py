@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 FEWEST_FEATURES = 20
+_MANY_FEATURES = 100
 _MOST_CELLS, _FEWEST_ROWS = 1_000_000, 50
 # Mutations, genotypes, copy-number calls, scores and logarithms all end at or below this.
 _LARGEST_CODE = 20
@@ -54,6 +55,23 @@ def are_counts(values: Any) -> bool:
     if np.count_nonzero(peaks == peaks.max()) > max(2, len(peaks) / 100):
         return False
     return _vary_as_counts(rows)
+
+
+def are_abundances(values: Any) -> bool:
+    """Whether the values are unlogged amounts of many molecules, such as TPM, beyond reasonable doubt."""
+    rows = some_rows(values)
+    if rows.shape[1] < _MANY_FEATURES or (rows < 0).any() or np.isinf(rows).any():
+        return False
+    rows = rows[:, (rows > 0).sum(axis=0) > max(len(rows) / 2, 2)]
+    if rows.shape[1] < _MANY_FEATURES:
+        return False
+    means, spreads = np.nanmean(rows, axis=0), np.nanstd(rows, axis=0)
+    typical, high = np.quantile(means, [0.5, 0.99])
+    if high < max(_SMALL, 10 * typical) or np.median(spreads / means) < 0.2:
+        return False
+    # They vary by factors: the spread follows the mean, and most features have their long tail above.
+    follows = np.corrcoef(np.log(means), np.log(spreads + means / 100))[0, 1]
+    return bool(follows > 0.8 and np.mean(means > np.nanmedian(rows, axis=0)) > 0.75)
 
 
 def are_shares(rows: np.ndarray) -> bool:

@@ -118,7 +118,7 @@ def _forest_rows(outcome: Outcome, model: pd.Series) -> pd.DataFrame:
                 rows.append(terms[label] | {"name": label.capitalize(), "colour": to_hex(colour)})
         else:
             rows.append({"name": variable})
-            for label in natural(terms):
+            for label in (reference, *own["label"]):
                 rows.append(terms[label] | {"name": label.removeprefix(f"{variable}: "), "is_level": True})
     table = pd.DataFrame(rows)
     texts = {
