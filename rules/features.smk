@@ -1,5 +1,7 @@
 # What each cluster is: its features, and the gene sets among them.
 
+prepared_arrays = reading(lambda study: [f"results/{study}/prepared/*.npz"])
+
 
 rule describe_clusters:
     input:
@@ -18,8 +20,8 @@ rule describe_clusters:
         "../envs/omicweave.yaml"
     threads: threads_for(step("evaluation"))
     resources:
-        mem_mb=memory_for(step("evaluation")),
-        runtime=runtime_for(step("evaluation")),
+        mem_mb=memory_for(prepared_arrays),
+        runtime=runtime_for(prepared_arrays),
     params:
         settings=settings("methods"),
         code=code("describe_clusters.py"),
@@ -40,8 +42,8 @@ rule enrich_pathways:
         "../envs/omicweave.yaml"
     threads: threads_for(step("evaluation"))
     resources:
-        mem_mb=memory_for(step("evaluation")),
-        runtime=runtime_for(step("evaluation")),
+        mem_mb=memory_for(prepared_arrays),
+        runtime=runtime_for(prepared_arrays),
     params:
         settings=settings("seed", "methods"),
         patterns=of_job(PLAN.gene_set_patterns),

@@ -1,5 +1,12 @@
 # Each entry under `views` is preprocessed, corrected and built on its own. Then all are aligned by ID.
 
+entry_arrays = reading(
+    PLAN.preprocessed,
+    lambda study: [f"results/{study}/preprocessed/*/features.npz"],
+    PLAN.built,
+    PLAN.prediction_patterns,
+)
+
 
 rule orient_tables:
     """Only for a study with a table that does not say whether its entities are in rows or columns."""
@@ -152,8 +159,8 @@ rule align_views:
         "../envs/omicweave.yaml"
     threads: 1
     resources:
-        mem_mb=memory_for(reading(PLAN.preprocessed, PLAN.built, PLAN.prediction_patterns)),
-        runtime=runtime_for(reading(PLAN.preprocessed, PLAN.built, PLAN.prediction_patterns)),
+        mem_mb=memory_for(entry_arrays),
+        runtime=runtime_for(entry_arrays),
     params:
         settings=of_job(PLAN.align_settings),
         files=stamps(PLAN.annotation_patterns),

@@ -42,8 +42,8 @@ rule export_study:
         "../envs/omicweave.yaml"
     threads: 1
     resources:
-        mem_mb=memory_for(reading(lambda study: [f"results/{study}/prepared/*.npz"])),
-        runtime=runtime_for(reading(lambda study: [f"results/{study}/prepared/*.npz"])),
+        mem_mb=memory_for(prepared_arrays),
+        runtime=runtime_for(prepared_arrays),
     params:
         settings=settings("methods"),
         code=code("export_study.py"),

@@ -17,10 +17,12 @@ from omicweave.cluster.agreement import adjusted_rand
 from omicweave.evaluate.markers import rank_markers
 from omicweave.io.archive import save_groups
 from omicweave.io.containers.cells import read_cells
+from omicweave.io.containers.sizes import preparing_bytes
 from omicweave.io.results import read_table
 from omicweave.ledger import Ledger
 from omicweave.preprocess.axes import feature_arrays, load_features
 from omicweave.preprocess.recipe import Recipe
+from omicweave.views.align import align
 from omicweave.views.factors import Factor
 from omicweave.views.kinds import TRANSFORM
 from omicweave.views.sparse_table import SparseTable
@@ -81,7 +83,7 @@ def test_the_axes_of_many_cells_are_found_from_some_and_place_all(cells, monkeyp
     assert np.linalg.lstsq(drawn.iloc[:, :2], exact["PC1"])[1] < 0.02 * (exact["PC1"] ** 2).sum()
 
 
-@pytest.mark.parametrize("options", [{}, {"axes": 0}, {"transform": "log2"}])
+@pytest.mark.parametrize("options", [{}, {"top_features": 40}, {"transform": "log2"}])
 def test_a_recipe_from_some_cells_treats_and_corrects_all_in_blocks(cells, monkeypatch, options):
     monkeypatch.setattr("omicweave.preprocess.blocks.MOST_SAMPLES", 100)
     monkeypatch.setattr("omicweave.views.sparse_table._STORED_IN_A_BLOCK", 10_000)
@@ -90,7 +92,6 @@ def test_a_recipe_from_some_cells_treats_and_corrects_all_in_blocks(cells, monke
     table = SparseTable.of(counts.to_numpy(), counts.index, counts.columns).subset(counts.index[::-1])
     plates = (pd.Series(np.arange(300) % 4, counts.index).astype(str)).to_frame("plate")
     recipe, prepared = Recipe.fit(table, name="rna", ledger=Ledger(), remove=plates, **options)
-    assert "values" not in vars(table)  # which would be a copy of the whole
     assert prepared.index.tolist() == counts.index[::-1].drop("c7").tolist()
     assert_allclose(prepared.groupby(plates["plate"]).mean().std(), 0, atol=1e-5)
     assert_allclose(recipe.apply(counts, batches=plates).loc[prepared.index], prepared, atol=1e-3)
@@ -129,6 +130,13 @@ def test_a_large_matrix_is_read_in_narrow_canonical_blocks(cells, monkeypatch, t
     found = read_cells(path).X
     assert (found.dtype, found.indices.dtype, found.data.all()) == ("f4", "i4", True)
     assert not (found != cells.X).nnz
+    for last, dtype, form in ((1, "u2", "csc"), (0.5, "f4", "csc"), (70_000, "f4", "csr"), (-1, "f4", "csr")):
+        cells.X = cells.X.asformat(form)
+        cells.X.data[-1] = last
+        cells.write(path)
+        table = ow.read_views("rna", path, keep_sparse=True)["rna"]
+        assert (table.stored.dtype, table.values.dtype) == (dtype, "f4")
+        assert not (table.values != cells.X).nnz
     for part, place in (("indices", 5), ("indptr", 1)):
         with h5py.File(path, "r+") as file:
             file["X"][part][place] = 10**6
@@ -151,6 +159,29 @@ def test_memory_follows_the_stored_values():
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 3000 * 40_000 / 3  # a dense table takes 8 bytes for each
+
+
+def test_sorting_and_preparing_many_cells_never_copies_them_all(monkeypatch):
+    monkeypatch.setattr("omicweave.preprocess.blocks.MOST_SAMPLES", 100)
+    monkeypatch.setattr("omicweave.views.sparse_table._STORED_IN_A_BLOCK", 100_000)
+    counts = sparse.csr_array(np.random.default_rng(0).integers(4, size=(2000, 3000)).astype("f4"))
+    table = SparseTable.of(counts, range(2000, 0, -1), range(3000))
+    tracemalloc.start()
+    Recipe.fit(
+        align({"rna": table}, ledger=Ledger())["rna"], name="rna", ledger=Ledger(), top_features=50, axes=5
+    )
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 8 * counts.nnz * 0.7
+
+
+def test_a_files_request_for_memory_follows_its_values_not_its_size(cells, tmp_path):
+    cells.write(plain := tmp_path / "plain.h5ad")
+    cells.layers["counts"] = cells.X
+    cells.write(packed := tmp_path / "packed.h5ad", compression="gzip")
+    assert 8 * cells.X.nnz < preparing_bytes(plain) == preparing_bytes(packed) < 20 * cells.X.nnz
+    packed.write_text("damaged")
+    assert preparing_bytes(packed) is None
 
 
 @pytest.mark.parametrize("method", ["weave", "snf"])

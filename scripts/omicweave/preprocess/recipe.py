@@ -94,6 +94,8 @@ class Recipe:
             treatment = replace(treatment, transform=suited.transform)
         stays_sparse = TRANSFORMS[treatment.transform].stays_sparse and not treatment.zero_is_gap
         fitted = drawn(table) if isinstance(table, SparseTable) and stays_sparse else table
+        if isinstance(table, SparseTable) and fitted is not table:
+            ledger.ran(name, "drawn", len(fitted))
         data = Measurements.of_table(name, fitted, ledger, fewest=1)
         numeric = data.features.index
         transform, factors = data.learn_transform(treatment)

@@ -30,6 +30,7 @@ _DEFAULT_EDGES = "as many edges as nodes (at most a quarter of all pairs)"
 _MARKERS = "reduced to the {} best markers of each group by the moderated t statistic against the "
 # The words for each step that `Ledger.ran` records, around its value.
 _STEPS = {
+    "drawn": "prepared by steps fitted to {} random samples",
     "drop_gapped": "restricted to the features without missing values",
     "fill_low": "imputed by setting missing values and zeros to half the feature's minimum",
     "axes": "reduced to their {} leading principal components",

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +13,8 @@ from omicweave.views.order import as_ids, positions
 
 DENSE_UP_TO = 20_000_000
 """Up to this many values, how a matrix was stored makes no difference to its results."""
+SMALL_COUNTS = np.uint16
+"""Counts may be stored so, which saves a quarter of a table's memory."""
 _STORED_IN_A_BLOCK = 2_000_000
 
 
@@ -39,15 +40,22 @@ def written_out(matrix: Any) -> np.ndarray:
 
 def stacked_rows(blocks: Iterable[sparse.csr_array]) -> sparse.csr_array:
     """One or more blocks of rows as one matrix, which grows in place: SciPy would hold all of them twice."""
-    data, indices, lengths = np.empty(0), np.empty(0, np.int32), []
+    data, indices, lengths = np.empty(0, np.uint8), np.empty(0, np.int32), []
     for block in blocks:
-        data, end = data if lengths else data.astype(block.dtype), len(data)
+        data, end = data.astype(np.promote_types(data.dtype, block.dtype), copy=False), len(data)
         for whole, part in ((data, block.data), (indices, block.indices)):
             whole.resize(end + len(part), refcheck=False)
             whole[end:] = part
         lengths.append(np.diff(block.indptr))
     starts = np.concatenate([[0], *lengths]).cumsum(dtype=sparse.get_index_dtype(maxval=len(data)))
     return sparse.csr_array((data, indices, starts), (len(starts) - 1, block.shape[1]))
+
+
+def as_floats(matrix: Any) -> Any:
+    """A sparse matrix of `SMALL_COUNTS` in single precision, sharing its indices; any other as it is."""
+    if not sparse.issparse(matrix) or matrix.dtype != SMALL_COUNTS:
+        return matrix
+    return type(matrix)((matrix.data.astype(np.float32), matrix.indices, matrix.indptr), matrix.shape)
 
 
 class Removed(NamedTuple):
@@ -79,17 +87,17 @@ class SparseTable:
             values = values.copy()
             values.sum_duplicates()
             values.eliminate_zeros()
-        if values.dtype not in (np.float32, np.float64):
+        if values.dtype not in (np.float32, np.float64, SMALL_COUNTS):
             exact = np.float32 if np.abs(values.data).max(initial=0) <= 2**24 else np.float64
             values = sparse.csr_array(
                 (values.data.astype(exact), values.indices, values.indptr), values.shape
             )
         return cls(values, as_ids(ids, "The table"), pd.Index(map(str, features), dtype=object))
 
-    @cached_property
+    @property
     def values(self) -> sparse.csr_array:
-        """The whole matrix, which may be a copy. `blocks` takes less memory."""
-        return self.stored if self.rows is None else self.stored[self.rows]
+        """The whole matrix, which may be a new copy each time. `blocks` takes less memory."""
+        return as_floats(self.stored if self.rows is None else self.stored[self.rows])
 
     @property
     def ids(self) -> pd.Index:

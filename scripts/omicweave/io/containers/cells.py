@@ -16,7 +16,7 @@ from omicweave.ledger import Ledger
 from omicweave.views.assays import ASSAY
 from omicweave.views.cells import FEATURE_TYPES, measured
 from omicweave.views.checks import distinct_features
-from omicweave.views.sparse_table import SparseTable
+from omicweave.views.sparse_table import SparseTable, as_floats
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -76,4 +76,6 @@ def read_cells(
     (cells,) = found.values()
     var = cells.var.set_axis(distinct_features(file.name, cells.features, file.ledger))
     with warnings.catch_warnings(action="ignore"):  # of repeated IDs, which are reported where they matter
-        return AnnData(cells.values(), cells.obs, var, uns={ASSAY: cells.assay} if cells.assay else {})
+        return AnnData(
+            as_floats(cells.values()), cells.obs, var, uns={ASSAY: cells.assay} if cells.assay else {}
+        )

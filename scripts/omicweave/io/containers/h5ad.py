@@ -17,7 +17,7 @@ from omicweave.io.options import InputFile
 from omicweave.limits import require_room
 from omicweave.views.cells import SAMPLED_VALUES, raw_assay
 from omicweave.views.order import natural
-from omicweave.views.sparse_table import stacked_rows
+from omicweave.views.sparse_table import SMALL_COUNTS, stacked_rows
 
 if TYPE_CHECKING:
     import h5py
@@ -86,16 +86,19 @@ def _matrix(path: Path, key: str) -> Any:
     from anndata.io import read_elem
 
     with open_hdf5(path, "AnnData") as root:
-        if (stored := root[key]).attrs.get("encoding-type") == "csr_matrix" and stored["data"].size > _LARGE:
+        form = (stored := root[key]).attrs.get("encoding-type")
+        if form in ("csr_matrix", "csc_matrix") and stored["data"].size > _LARGE:
             require_room(8 * stored["data"].size, path)
-            return stacked_rows(_narrow_blocks(stored))
+            if form == "csr_matrix":
+                return stacked_rows(_narrow_blocks(stored, *stored.attrs["shape"]))
+            return stacked_rows(_narrow_blocks(stored, *stored.attrs["shape"][::-1])).T
         require_room(stored_bytes(stored), path)
         return checked(read_elem(stored))
 
 
-def _narrow_blocks(stored: "h5py.Group") -> Iterator[sparse.csr_array]:
-    """Runs of rows in single precision and canonical form, which would each cost a copy of the whole."""
-    (count, width), starts = stored.attrs["shape"], stored["indptr"][()]
+def _narrow_blocks(stored: "h5py.Group", count: int, width: int) -> Iterator[sparse.csr_array]:
+    """Runs of rows in narrow types and canonical form, which would each cost a copy of the whole."""
+    starts = stored["indptr"][()]
     if len(starts) != count + 1 or starts[0] or (np.diff(starts) < 0).any():
         raise ValueError("the starts of its rows are damaged")
     for rows in np.array_split(np.arange(count), min(count, starts[-1] // _STORED_AT_ONCE + 1)):
@@ -105,6 +108,9 @@ def _narrow_blocks(stored: "h5py.Group") -> Iterator[sparse.csr_array]:
         block = checked(sparse.csr_array(parts, (len(rows), width)))
         block.sum_duplicates()
         block.eliminate_zeros()
+        with np.errstate(invalid="ignore"):
+            counts = block.data.astype(SMALL_COUNTS)
+        block.data = counts if (counts == block.data).all() else block.data
         yield block
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 # For each value: a sparse one is held with its column, and up to all of them again as features.
-_SPARSE_BYTES, _DENSE_BYTES = 13, 26
+_SPARSE_BYTES, _DENSE_BYTES = 13, 24
 _CELL_BYTES = 1000
 
 
