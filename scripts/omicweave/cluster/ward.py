@@ -46,15 +46,15 @@ def _merge_centroids(centroids: np.ndarray) -> np.ndarray:
             costs[tip] = np.inf
             # Preferring the previous link on a tie is what ends every chain.
             nearest = chain[links - 2] if links > 1 else tip
-            costs[live], other = -1.0, np.uint64(0)  # which ends the search
+            costs[live], at = -1.0, np.uint64(0)  # the first ends the search
             while True:
                 bar = costs[nearest] * (1 - 1e-10)
-                while costs[other] >= bar:
-                    other += np.uint64(1)
-                if other == live:
+                while costs[at] >= bar:
+                    at += np.uint64(1)
+                if at == live:
                     break
-                nearest = np.int64(other)
-                other += np.uint64(1)
+                nearest = np.int64(at)
+                at += np.uint64(1)
             if links > 1 and nearest == chain[links - 2]:
                 break
             chain[links] = nearest

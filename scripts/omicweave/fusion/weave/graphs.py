@@ -31,13 +31,13 @@ def neighbour_graphs(scores: Scores, weights: np.ndarray) -> list[sparse.csr_arr
     for axes in AXES:
         nearest = [_nearest(_tempered(own[:, :axes]), max(NEIGHBOURS)) for own, _, _ in used]
         for most in NEIGHBOURS:
-            links = []
+            links = [(np.empty(0), np.empty(0, int), np.empty(0, int))]
             for found, (_, rows, weight) in zip(nearest, used, strict=True):
                 count = min(most, max(len(rows) // 5, 2), found.shape[1])
                 ends = np.repeat(rows, count), rows[found[:, :count].ravel()]
                 links.append((np.full(len(ends[0]), weight / count), *ends))
-            values, *ends = map(np.concatenate, zip(*links, strict=True)) if links else ([], [], [])
-            graph = sparse.csr_array((values, tuple(ends)), (scores.size, scores.size))
+            values, first, second = map(np.concatenate, zip(*links, strict=True))
+            graph = sparse.csr_array((values, (first, second)), (scores.size, scores.size))
             graphs.append(graph + graph.T)
     return graphs
 
