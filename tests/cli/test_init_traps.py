@@ -136,3 +136,15 @@ def test_python_says_which_classes_it_leaves_out_and_keeps_a_mean_among_features
     table.to_csv(tmp_path / "table.csv")
     with pytest.warns(UserWarning, match="'tissue'"):
         assert list(ow.read(tmp_path / "table.csv")) == list(table)[:-1]
+
+
+def test_an_end_point_gets_its_name_and_unit_or_a_prompt_for_them(tmp_path, counts):
+    counts.to_csv(tmp_path / "counts.csv")
+    survival = pd.DataFrame(
+        {"OS_MONTHS": range(1, 25), "OS_STATUS": [0, 1] * 12}, pd.Index(SAMPLES, name="id")
+    )
+    survival.to_csv(tmp_path / "survival.csv")
+    assert study(tmp_path)["survival"].items() >= {"name": "overall survival", "unit": "months"}.items()
+    survival.set_axis(["time", "event"], axis=1).to_csv(tmp_path / "survival.csv")
+    assert "unit" not in study(tmp_path)["survival"]
+    assert "# unit: " in draft_config([tmp_path], "s").text

@@ -126,10 +126,10 @@ def test_a_stated_assay_beats_the_files_and_a_stated_transform_beats_both():
 
 
 @pytest.mark.parametrize("assay", sorted(set(ASSAYS) - {"antibody_tags", "atac"}))
-def test_the_assay_is_guessed_from_values_but_only_counts_are_acted_on(assay):
+def test_the_assay_is_guessed_from_values_but_only_unlogged_amounts_are_acted_on(assay):
     table = simulated(assay)
     assert guess_assay(table.to_numpy()) == assay
-    assert (transform_of(table, None) != "none") == (assay == "counts")
+    assert (transform_of(table, None) != "none") == (assay in ("counts", "expression", "intensities"))
 
 
 def test_values_that_could_be_anything_are_not_guessed():

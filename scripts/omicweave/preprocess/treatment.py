@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from omicweave.io.guess.counts import are_abundances, are_counts, are_sparse, some_rows
+from omicweave.io.guess.counts import are_abundances, are_counts, are_sparse, guess_assay, some_rows
 from omicweave.ledger import Ledger
 from omicweave.preprocess.blocks import Matrix, blocks, drawn
 from omicweave.preprocess.content import content_factors
@@ -72,7 +72,8 @@ class Treatment:
         if is_raw and assay != "counts" and not stated.transform:
             assay, chosen_by["assay"] = "counts", "values"
         elif not (assay or earlier or stated.transform or of_cells) and are_abundances(values):
-            assay, chosen_by["assay"] = "expression", "values"
+            assay = "intensities" if guess_assay(values) == "intensities" else "expression"
+            chosen_by["assay"] = "values"
         # No assay acts twice. One that was not stated leaves prepared tables and stated transforms alone.
         acts = earlier in (None, "none") if stated.assay else not (earlier or stated.transform)
         declared = ASSAYS[assay] if assay and acts else Assay("")

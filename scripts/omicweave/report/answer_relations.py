@@ -101,7 +101,7 @@ def _labels(results: Results) -> Finding:
     first, *others = scores
     sentences = [
         f"The adjusted Rand index is {score(own[first])}, where 1 is the same classes and 0 is chance.",
-        *_close_matches(results.clusters(results.lead), results.labels[first]),
+        *_close_matches(results.clusters(results.lead), results.labels.get(first, pd.Series())),
     ]
     if contests[first]:
         sentences.append(f"The {contests[first]}.")

@@ -20,12 +20,21 @@ from omicweave.stages.clusterings import Clusterings, Tables, for_each
 
 
 def analyse_survival(
-    settings: Mapping[str, Any], prepared: Path, fusions: Clusterings, single_views: Clusterings
+    settings: Mapping[str, Any],
+    prepared: Path,
+    fusions: Clusterings,
+    single_views: Clusterings,
+    references: Mapping[str, object] | None = None,
 ) -> Tables:
-    """From the annotations in `prepared`. The single views get the log-rank test alone."""
+    """From the annotations in `prepared`. The single views get the log-rank test alone.
+
+    `references` gives, by the name of an end point, the cluster that the others are set against.
+    """
     names = settings.get("adjust")
     covariates = covariate_columns(_clinical(prepared), names) if names else None
-    return survival_tables(load_end_points(prepared), fusions, single_views, covariates, settings["seed"])
+    return survival_tables(
+        load_end_points(prepared), fusions, single_views, covariates, settings["seed"], references
+    )
 
 
 def survival_tables(
@@ -34,11 +43,14 @@ def survival_tables(
     single_views: Clusterings,
     covariates: pd.DataFrame | None = None,
     seed: int = 0,
+    references: Mapping[str, object] | None = None,
 ) -> Tables:
     """The same from tables in memory."""
     parts = []
     for name, unit, survival in end_points:
-        tables = _of_end_point(survival, covariates, fusions, single_views, seed)
+        tables = _of_end_point(
+            survival, covariates, fusions, single_views, seed, (references or {}).get(name)
+        )
         tables["log_rank"] = tables["log_rank"].assign(unit=unit)
         parts.append({key: table.assign(end_point=name) for key, table in tables.items()})
     return {
@@ -52,8 +64,11 @@ def _of_end_point(
     fusions: Clusterings,
     single_views: Clusterings,
     seed: int,
+    reference: object,
 ) -> Tables:
-    models = {method: cox(survival, labels, covariates) for method, labels in fusions.items()}
+    models = {
+        method: cox(survival, labels, covariates, reference=reference) for method, labels in fusions.items()
+    }
     return {
         "survival_curves": for_each(fusions, partial(kaplan_meier, survival)),
         "survival_medians": for_each(fusions, partial(median_times, survival)),
