@@ -20,9 +20,9 @@ from omicweave.io.files import matching
 from omicweave.io.gene_sets import read_gene_sets
 from omicweave.io.results import read_table
 from omicweave.preprocess.axes import load_features
-from omicweave.preprocess.blocks import dense
+from omicweave.preprocess.blocks import dense, some_of
 from omicweave.stages.clusterings import Tables, for_each, read_fusions
-from omicweave.views.kinds import TRANSFORM, View
+from omicweave.views.kinds import TRANSFORM, Table, View
 
 _HEAT_MAP_ENTITIES = 2000
 _ONCOPRINT_GENES = 25
@@ -37,7 +37,9 @@ def describe_clusters(settings: Mapping[str, Any], prepared: Path, homes: Mappin
     markers = for_each(fusions, lambda own: rank_markers(views, own))
     mutations = for_each(fusions, lambda own: mutation_tests(views, own))
     top = max(5, 20 // max(labels.nunique() - 1, 1))  # few clusters share their markers
-    values = marker_values(views, markers[markers.index == lead].reset_index(drop=True), top=top)
+    values = marker_values(
+        _some_rows(views, labels.index), markers[markers.index == lead].reset_index(drop=True), top=top
+    )
     embedding = read_table(homes[lead] / "embedding.tsv", index="id")
     return {
         "markers": markers,
@@ -75,6 +77,14 @@ def _load(prepared: Path) -> dict[str, View]:
     return load_views(prepared / "views.npz") | {
         name: replace(table, attrs={TRANSFORM: "none"}) for name, table in genes.items()
     }
+
+
+def _some_rows(views: Mapping[str, View], ids: pd.Index) -> Mapping[str, View]:
+    """The tables of enough entities for z-scores. The markers of all cells, written out, take gigabytes."""
+    if len(rows := some_of(len(ids))) == len(ids):
+        return views
+    tables = {name: view for name, view in views.items() if isinstance(view, Table)}
+    return {name: own.take(np.flatnonzero(own.index.isin(ids[rows]))) for name, own in tables.items()}
 
 
 def _strongest(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
