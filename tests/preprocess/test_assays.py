@@ -212,7 +212,7 @@ def test_a_study_records_its_assays_and_draws_each_in_its_own_colours(tmp_path):
     assert set(results.table("evaluation/marker_values.tsv", "view").loc["mutations", "s0"]) == {0, 1}
     text = methods_paragraph(results)
     assert "as DNA methylation" in text
-    assert "half of their feature's least amount" in text
+    assert "half the feature's minimum" in text
     figure, caption = markers(results).draw()
     assert {"Beta value", "Mutated", "Loss or gain"} <= {label.get_text() for label in figure.axes[0].texts}
     assert "in their own units" in caption
