@@ -122,8 +122,10 @@ def _close_matches(clusters: pd.Series, classes: pd.Series) -> Iterator[str]:
     both = pd.crosstab(clusters, classes.reindex(clusters.index))
     sizes, totals = both.sum(axis=1), both.sum()
     matches = [
-        f"cluster {cluster} is {'exactly' if size == shared == totals[name] else 'nearly'} {quoted(name)} "
-        f"({shared:,} of its {size:,} labelled members, and of the {totals[name]:,} in that class)"
+        f"cluster {cluster} is exactly {quoted(name)}"
+        if size == shared == totals[name]
+        else f"cluster {cluster} is nearly {quoted(name)} ({shared:,} of that class's {totals[name]:,}, "
+        f"and {size - shared:,} others)"
         for (cluster, name), shared in both.stack().items()
         if shared >= max(_FEWEST_MATCHED, _CLOSE * max(size := sizes[cluster], totals[name]))
     ]
