@@ -3,7 +3,7 @@
     python benchmarks/validation.py [FOLDER ...] [--views mrna] [--clusters 3 4 5] [--seeds 3]
 
 A folder holds VIEW.tsv.gz with samples in rows; without one, tables are simulated. The truth is what the fit
-predicts for the unaltered half. Cohorts that lack clusters are cut from that half.
+predicts for the unaltered half. Cohorts that lack clusters are cut from that half, and one is negated.
 """
 
 import argparse
@@ -56,6 +56,7 @@ def trials(views: Views, clusters: int, rng: np.random.Generator) -> Iterator[di
     shuffled = {name: view.set_axis(rng.permutation(view.columns), axis=1) for name, view in arrays.items()}
     noise = {name: 0 * view + rng.normal(size=view.shape) for name, view in arrays.items()}
     cohorts = [("whole", arrays, truth), ("names shuffled", shuffled, truth[:0]), ("noise", noise, truth[:0])]
+    cohorts.append(("negated", {name: 30 - view for name, view in arrays.items()}, truth))
     for cluster in truth.unique():
         parts = {"one cluster only": truth[truth == cluster], "one cluster absent": truth[truth != cluster]}
         cohorts += [
@@ -70,6 +71,8 @@ def trials(views: Views, clusters: int, rng: np.random.Generator) -> Iterator[di
         row = {
             "cohort": name,
             "assigned": len(found.labels) > 0,
+            "direction doubted": not {"reversed", "doubtful"}.isdisjoint(found.directions.values()),
+            "direction unknown": "unknown" in found.directions.values(),
             "agree": found.labels.reindex(own.index).eq(own).mean(),
             "present reappear": reappears[sizes >= 10].mean(),
             "absent reappear": reappears[sizes == 0].mean(),

@@ -79,6 +79,57 @@ def test_nobody_is_assigned_in_a_cohort_without_the_differences(study, fault):
     assert verdicts(found) == ["not found"] * 3
 
 
+def test_a_negated_view_is_named_and_nobody_is_assigned(study):
+    fusion, arrays, _ = study
+    found = ow.validate(fusion, arrays | {"b": 30 - arrays["b"]})
+    assert found.directions == {"a": "same", "b": "reversed"}
+    assert (len(found.labels), verdicts(found)) == (0, ["uncertain"] * 3)
+    assert "'b' seem to run against" in found.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("sizes", "levels", "as_given", "negated"),
+    [
+        ((90, 30), 0, "same", "doubtful"),
+        ((60, 60), 3, "same", "reversed"),
+        ((60, 60), 0, "unknown", "unknown"),
+    ],
+)
+def test_the_mirror_image_of_two_clusters_is_told_by_shares_or_means(sizes, levels, as_given, negated):
+    view = cohort(sizes, names=("a",))[0]["a"] + np.random.default_rng(0).normal(0, levels, 40)
+    fusion, new = ow.fuse({"a": view[:60]}, clusters=2), view[60:] - view[60:].mean() * (not levels)
+    right, wrong = (ow.validate(fusion, {"a": own}) for own in (new, 30 - new))
+    assert (right.directions["a"], wrong.directions["a"]) == (as_given, negated)
+    assert verdicts(right) == ["reappears"] * 2
+    assert "Ct values" in wrong.notes[0]
+    if negated != "unknown":
+        assert (verdicts(wrong), wrong.assignments["confidence"].count()) == (["uncertain"] * 2, 0)
+
+
+def test_a_view_of_two_equal_clusters_is_judged_by_the_other_view():
+    views, _ = cohort((60, 60))
+    views["a"] += np.random.default_rng(0).normal(0, 3, 40)
+    fusion, new = ow.fuse(rows_of(views, slice(60)), clusters=2), rows_of(views, slice(60, None))
+    assert ow.validate(fusion, new).directions == {"a": "same", "b": "same"}
+    assert ow.validate(fusion, new | {"b": -new["b"]}).directions == {"a": "same", "b": "reversed"}
+
+
+def test_swapped_shares_are_told_but_believed_if_the_means_agree():
+    views, classes = cohort((90, 70), names=("a",))
+    view, places = views["a"] + np.random.default_rng(0).normal(0, 3, 40), classes.groupby(classes).cumcount()
+    old = places < np.where(classes, 15, 75)
+    found = ow.validate(ow.fuse({"a": view[old]}, clusters=2), {"a": view[~old]})
+    assert verdicts(found) == ["reappears"] * 2
+    assert "cluster 2 holds 79% here and 17% there" in found.notes[0]
+
+
+def test_a_table_with_features_in_rows_is_transposed(study):
+    fusion, arrays, truth = study
+    found = ow.validate(fusion, {"a": arrays["a"].T})
+    assert found.labels.to_dict() == truth.to_dict()
+    assert "transposed" in found.notes[0]
+
+
 def test_a_handful_of_samples_confirms_no_cluster(study):
     fusion, arrays, truth = study
     few = truth.groupby(truth).head(4)

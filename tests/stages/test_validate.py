@@ -52,14 +52,45 @@ def test_cohorts_are_assigned_tested_and_reported(tmp_path):
     assert read_table(own / "ari.tsv")["ari"].tolist() == [1]
     assert read_table(own / "cox.tsv")["variable"].dropna().tolist() == ["AGE"]
     assert len(read_table(own / "inputs.tsv")) == 3
-    second, survival, _, same = answer_validation.findings(results)
+    second, survival, unadjusted, _, same = answer_validation.findings(results)
     assert second.headline.startswith("Of the 3 clusters, only clusters ")
     assert survival.headline.endswith("the study's order is reversed")
+    assert unadjusted.headline.endswith("nothing is adjusted for “grade”")
+    assert read_table(own / "dropped.tsv").query("what == 'covariate'")["item"].tolist() == ["grade"]
     assert same.headline == "All 3 clusters reappear in “same”, but this is no independent validation"
     assert (second.caution, survival.caution, same.caution) == (True, True, True)
     assert "corrected for “SITE”" in next(answer_validation.methods_sentences(results))
     assert {table.section for table in answer_validation.tables(results)} == {"validation", "record"}
     assert "“second”" in next(validation.figures(results)).draw()[1]
+
+
+def test_a_cohort_is_told_from_the_study_s_side_and_a_negated_one_is_not_judged(tmp_path):
+    study, rng = write_study(tmp_path), np.random.default_rng(0)
+    rna, clinical = (pd.read_csv(tmp_path / f"{name}.csv", index_col=0) for name in ("rna", "clinical"))
+    clinical["time"] = rng.exponential(size=len(clinical))
+    clinical.to_csv(tmp_path / "clinical.csv")
+    # Alone, this cohort would take another reference: the largest cluster has two events.
+    rare = clinical.index[clinical["grade"] == clinical["grade"].mode()[0]][2:]
+    clinical.assign(
+        event=1 - clinical.index.isin(rare), time=clinical["time"].mask(clinical.index.isin(rare), 1e-3)
+    ).add_prefix("n", axis=0).to_csv(tmp_path / "other.csv")
+    for name, table in {"array": rna, "ct": 30 - rna}.items():
+        table.add_prefix("n", axis=0).to_csv(tmp_path / f"{name}.csv")
+    study["validate"] = {
+        name: {"views": {"rna": str(tmp_path / f"{name}.csv")}, "survival": str(tmp_path / "other.csv")}
+        for name in ("array", "ct")
+    }
+    results = Results(tmp_path / "study", analyse(tmp_path / "study", study))
+    assert set(results.table("validation/array/cox.tsv")["reference"].dropna()) == {"cluster 1"}
+    _, survival, unadjusted, negated = answer_validation.findings(results)
+    assert survival.headline.endswith("is found; the study found none either")
+    assert unadjusted.sentences[0] == "For “age” and “grade”, the cohort has no clinical table."
+    assert (negated.headline, negated.caution) == (
+        "“ct” could not be judged: its values seem to be reversed",
+        True,
+    )
+    assert all(figure.draw() for figure in validation.figures(results) if figure.name == "validation_ct")
+    assert list(answer_validation.tables(results))
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,17 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from omicweave.evaluate.validation.api import ALIKE, FEWEST_MEMBERS, LEVEL, NOT_FOUND, REAPPEARS, UNCERTAIN
+from omicweave.evaluate.validation.api import (
+    ALIKE,
+    FEWEST_MEMBERS,
+    LEVEL,
+    NOT_FOUND,
+    REAPPEARS,
+    UNCERTAIN,
+    share_notes,
+)
+from omicweave.evaluate.validation.direction import DOUBTFUL, REVERSED, UNKNOWN, direction_notes
+from omicweave.evaluate.validation.prognosis import OWN_COVARIATES
 from omicweave.preprocess.transforms import TRANSFORMS
 from omicweave.report import answer_outcomes
 from omicweave.report.end_points import Outcome, outcomes
@@ -45,18 +55,43 @@ def findings(results: Results) -> Iterator[Finding]:
     for name in cohorts(results):
         yield _reappearing(results, name)
         is_repeat = results.table(f"validation/{name}/clusters.tsv")["in_study"].any()
+        is_doubted = bool(is_repeat) or DOUBTFUL in _directions(results, name).values()
         end_points = outcomes(results, folder := f"validation/{name}")
         for place, found in enumerate(answer_outcomes.findings(results, folder)):
             headline = f"In {quoted(name)}, {found.headline[0].lower()}{found.headline[1:]}"
-            found = Finding(headline, found.sentences, found.caution or bool(is_repeat))
+            found = Finding(headline, found.sentences, found.caution or is_doubted)
             yield _with_order(found, end_points[place]) if place < len(end_points) else found
+            if place == len(end_points) - 1:
+                yield from _unadjusted(results, name)
+
+
+def _directions(results: Results, name: str) -> dict[str, str]:
+    return dict(results.table(f"validation/{name}/views.tsv", "view").get("direction", {}))
+
+
+def _unadjusted(results: Results, name: str) -> Iterator[Finding]:
+    """The study's covariates that the cohort's Cox models lack."""
+    if len(rows := results.table(f"validation/{name}/dropped.tsv").query("what == 'covariate'")):
+        reasons = [
+            f"For {listed(map(quoted, own))}, {str(reason).removesuffix(OWN_COVARIATES).strip()}"
+            for reason, own in rows["item"].groupby(rows["reason"])
+        ]
+        covariates = listed(map(quoted, rows["item"]), 3)
+        headline = f"In {quoted(name)}, unlike in the study, nothing is adjusted for {covariates}"
+        yield Finding(headline, [*reasons, OWN_COVARIATES], caution=True)
 
 
 def _reappearing(results: Results, name: str) -> Finding:
     folder, verdicts = f"validation/{name}", reappearance(results, name)["verdict"]
     samples, views = results.table(f"{folder}/clusters.tsv"), results.table(f"{folder}/views.tsv")
     found, doubted, absent = (verdicts.index[verdicts == own] for own in (REAPPEARS, UNCERTAIN, NOT_FOUND))
-    if len(found) == len(verdicts):
+    ways, shifts = _directions(results, name), list(share_notes(reappearance(results, name)))
+    doubts = list(direction_notes(ways, lambda names: listed(map(quoted, names))))
+    if REVERSED in ways.values():
+        return Finding(f"{quoted(name)} could not be judged: its values seem to be reversed", doubts, True)
+    if is_doubted := DOUBTFUL in ways.values():
+        headline = f"There is no verdict on {quoted(name)}: its values may be reversed"
+    elif len(found) == len(verdicts):
         headline = f"{'Both' if len(found) == 2 else f'All {len(found)}'} clusters reappear in {quoted(name)}"
     elif len(found):
         verb = "reappears" if len(found) == 1 else "reappear"
@@ -69,7 +104,10 @@ def _reappearing(results: Results, name: str) -> Finding:
     )
     if assigned := samples["cluster"].count():
         sentences = [f"Its {count(assigned, results.entity)} were assigned by {used}."]
-        if len(doubted):
+        sentences += [*doubts, *shifts]
+        headline += ", in very different shares" * bool(shifts and len(found) == len(verdicts))
+        headline += ", if its values run the study's way" * bool(len(found) and UNKNOWN in ways.values())
+        if len(doubted) and not is_doubted:
             sentences.append(
                 f"Some were assigned to {named_clusters(doubted)}, but they may belong to the others."
             )
@@ -95,7 +133,7 @@ def _reappearing(results: Results, name: str) -> Finding:
             f"The study has the same ID as {repeated:,} of its {count(len(samples), results.entity)}. Leave "
             "those out, or rename them if they are different."
         )
-    return Finding(headline, sentences, caution=bool(repeated) or len(found) < len(verdicts))
+    return Finding(headline, sentences, caution=bool(repeated or shifts) or len(found) < len(verdicts))
 
 
 def _with_order(found: Finding, outcome: Outcome) -> Finding:
@@ -111,12 +149,28 @@ def _with_order(found: Finding, outcome: Outcome) -> Finding:
     )
     is_shown, agrees = row["p_value"] < LEVEL, row["slope"] > 0
     is_same = row["cohort_order"] == row["study_order"]
-    if is_shown and agrees:
+    original = next(own for own in outcomes(outcome.results) if own.key == str(row["study_end_point"]))
+    holds = is_shown and agrees
+    if not _differ(original):  # so its order is not one to confirm
+        holds, subject = not _differ(outcome), f" in {original.name}" * bool(other)
+        ending = (
+            f"the study found none{subject} either"
+            if holds
+            else f"the study itself found no difference{subject}"
+        )
+    elif holds:
         ending = "the order is the study's" if is_same else "the order broadly follows the study's"
+    elif is_shown:
+        ending = "the study's order is reversed"
+    elif is_same:
+        ending = "the order is the study's, but that may be chance"
     else:
-        ending = "the study's order is reversed" if is_shown else "the study's order is not confirmed"
-    caution = found.caution or not (is_shown and agrees)
-    return Finding(f"{found.headline}; {ending}", [sentence, *found.sentences], bool(caution))
+        ending = "the study's order is not confirmed"
+    return Finding(f"{found.headline}; {ending}", [sentence, *found.sentences], found.caution or not holds)
+
+
+def _differ(outcome: Outcome) -> bool:
+    return bool(outcome.rows("log_rank")["p_value"].iloc[0] < LEVEL)
 
 
 def tables(results: Results) -> Iterator[Table]:

@@ -7,16 +7,17 @@ import pandas as pd
 
 from omicweave.errors import InputError, located
 from omicweave.evaluate.covariates import as_covariates
+from omicweave.evaluate.cox import cox
+from omicweave.evaluate.survival import with_clusters
 from omicweave.evaluate.validation.api import validate_tables
-from omicweave.evaluate.validation.prognosis import ORDER_COLUMNS, survival_order
+from omicweave.evaluate.validation.prognosis import ORDER_COLUMNS, OWN_COVARIATES, survival_order
 from omicweave.evaluate.validation.tables import fitted_features
 from omicweave.fusion.fit import load_fit
 from omicweave.io.annotations import Annotation, read_annotations
 from omicweave.io.named_paths import cohort_paths
 from omicweave.io.results import read_table, write_table
 from omicweave.ledger import Ledger
-from omicweave.stages.annotations import covariate_columns, load_end_points, write_annotations
-from omicweave.stages.clusterings import Tables
+from omicweave.stages.annotations import EndPoint, covariate_columns, load_end_points, write_annotations
 from omicweave.stages.cohorts import Recipes, Settings, cohort_settings, read_cohort
 from omicweave.stages.evaluate import label_scores
 from omicweave.stages.outcomes import analyse_survival, tabulate_clinical
@@ -32,14 +33,17 @@ def validate_cohort(
     recipes = {view: fit.recipe(view) for view in fit.axes}
     with located(f"Under validate, {name}"):
         views = read_cohort(cohort, recipes, ledger)
-        found = validate_tables(fit, views, study.index)
+        found = validate_tables(fit, views, study)
         annotations = read_annotations(cohort, ledger)
-        cohort.setdefault("adjust", _inherited(settings.get("adjust", []), annotations))
+        if "adjust" not in cohort and "survival" in cohort:
+            cohort["adjust"] = _inherited(settings.get("adjust", []), annotations, ledger)
         write_annotations(annotations, cohort, found.assignments.index, own := folder / "prepared")
     tables = {
         "clusters": found.assignments.round(4).rename_axis("id"),
-        "reappearance": found.clusters.assign(study_share=study.value_counts(normalize=True)),
-        "views": _described(views, recipes, ledger).assign(used=lambda table: table.index.isin(found.views)),
+        "reappearance": found.clusters,
+        "views": _described(views, recipes, ledger).assign(
+            used=lambda table: table.index.isin(found.views), direction=pd.Series(found.directions)
+        ),
         "features": pd.concat(
             pd.DataFrame({"view": view, "feature": views[view].columns}) for view in found.views
         ),
@@ -53,22 +57,30 @@ def validate_cohort(
         if "clinical" in cohort:
             tables |= tabulate_clinical(cohort, own, labels)
         if "survival" in cohort:
-            tables |= analyse_survival(cohort, own, labels, {}) | _orders(prepared, study, own, found.labels)
+            pairs = _paired(load_end_points(prepared), load_end_points(own))
+            tables |= analyse_survival(cohort, own, labels, {}, _references(pairs, study, found.labels))
+            tables["survival_order"] = _orders(pairs, study, found.labels)
     for key, table in tables.items():
         write_table(table, folder / f"{key}.tsv")
 
 
-def _inherited(names: list[str], annotations: Mapping[str, Annotation]) -> list[str]:
-    """Those of the study's covariates that the cohort has in a usable form."""
-
-    def is_usable(name: str) -> bool:
+def _inherited(names: list[str], annotations: Mapping[str, Annotation], ledger: Ledger) -> list[str]:
+    """Those of the study's covariates that the cohort has in a usable form. The others are recorded."""
+    usable = []
+    for name in names:
+        reason = "the cohort has no clinical table"
         try:
-            as_covariates(covariate_columns(annotations["clinical"].table, [name]))
+            if "clinical" in annotations:
+                reason = "the cohort's clinical table has no such column"
+                column = covariate_columns(annotations["clinical"].table, [name])
+                reason = "the cohort's values are all alike, or cannot serve as a covariate"
+                as_covariates(column)
+                usable.append(name)
         except InputError:
-            return False
-        return True
-
-    return list(filter(is_usable, names)) if {"clinical", "survival"} <= annotations.keys() else []
+            pass
+        if name not in usable:
+            ledger.add("clinical", "covariate", [name], f"{reason}. {OWN_COVARIATES}", "left out")
+    return usable
 
 
 def _described(views: Mapping[str, pd.DataFrame], recipes: Recipes, ledger: Ledger) -> pd.DataFrame:
@@ -82,13 +94,29 @@ def _described(views: Mapping[str, pd.DataFrame], recipes: Recipes, ledger: Ledg
     return pd.DataFrame(rows, columns=columns).set_index("view")
 
 
-def _orders(prepared: Path, study: pd.Series, own: Path, labels: pd.Series) -> Tables:
-    """Each end point against the study's of its name; if no names agree, the first against the first."""
-    ours, theirs = load_end_points(prepared), load_end_points(own)
+def _paired(ours: list[EndPoint], theirs: list[EndPoint]) -> list[tuple[EndPoint, EndPoint]]:
+    """The study's end points with the cohort's, by name; if no names agree, the first with the first."""
     pairs = [(one, other) for other in theirs for one in ours if one.name.casefold() == other.name.casefold()]
+    return pairs or list(zip(ours[:1], theirs, strict=False))
+
+
+def _references(
+    pairs: list[tuple[EndPoint, EndPoint]], study: pd.Series, labels: pd.Series
+) -> dict[str, int]:
+    """By end point, the cluster that the study's hazard ratios refer to, if it has events in the cohort."""
+    references = {}
+    for one, other in pairs:
+        used = set(cox(one.table, study).terms["reference"])
+        for cluster in with_clusters(other.table, labels).query("event == 1")["cluster"].unique():
+            if f"cluster {cluster}" in used:
+                references[other.name] = cluster
+    return references
+
+
+def _orders(pairs: list[tuple[EndPoint, EndPoint]], study: pd.Series, labels: pd.Series) -> pd.DataFrame:
     rows = [
         {"end_point": other.name, "study_end_point": one.name} | order
-        for one, other in pairs or zip(ours[:1], theirs, strict=False)
+        for one, other in pairs
         if (order := survival_order(one.table, study, other.table, labels))
     ]
-    return {"survival_order": pd.DataFrame(rows, columns=["end_point", "study_end_point", *ORDER_COLUMNS])}
+    return pd.DataFrame(rows, columns=["end_point", "study_end_point", *ORDER_COLUMNS])

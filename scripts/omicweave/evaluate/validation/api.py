@@ -1,6 +1,6 @@
 """The entry point of a validation."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,8 +9,17 @@ import pandas as pd
 from scipy.special import stdtr
 
 from omicweave.errors import InputError, some
+from omicweave.evaluate.validation.direction import (
+    DOUBTFUL,
+    REVERSED,
+    SAME,
+    direction_notes,
+    directions,
+    level_agreement,
+    negated,
+)
 from omicweave.evaluate.validation.mix import Mix, Mixes
-from omicweave.evaluate.validation.tables import checked_recipe, shared_table
+from omicweave.evaluate.validation.tables import checked_recipe, is_transposed, shared_table
 from omicweave.evaluate.validation.transfer import Model, Transfer
 from omicweave.fusion.fit import Fit
 from omicweave.fusion.result import Fusion
@@ -19,6 +28,7 @@ from omicweave.fusion.weave.view_axes import TableAxes
 from omicweave.ledger import Ledger
 from omicweave.preprocess.defaults import input_notes
 from omicweave.views.align import align, all_entities, original_order
+from omicweave.views.cells import named_views
 from omicweave.views.ids import loose, loose_keys, shortened
 
 LEVEL = 0.05
@@ -30,6 +40,8 @@ MARKERS = 100
 # One cluster's own substructure can pass for a faint copy of several, so a fainter copy needs more proof
 # before anyone is assigned. From each strength (gain times the markers' mean correlation) -> the level.
 _LEVELS = {0.55: 0.25, 0.45: LEVEL, -np.inf: 1e-4}
+# A share differs greatly from the study's by Cohen's h, if chance does not explain that.
+_GREAT_SHIFT, _SHIFT_Z = 0.5, 3.0
 
 REAPPEARS, UNCERTAIN, NOT_FOUND = "reappears", "uncertain", "not found"
 
@@ -49,12 +61,16 @@ class Validation:
 
     assignments: pd.DataFrame
     """For each entity its ``cluster``, the ``confidence`` in it, the number of ``views`` used, and whether
-    it is also ``in_study``. No cluster is given if the cohort shows none of the study's differences."""
+    it is also ``in_study``. No cluster is given if the cohort shows none of the study's differences, or
+    shows them reversed; and no confidence if it may."""
     clusters: pd.DataFrame
     """For each cluster its ``size`` and ``share`` in the cohort, the ``p_value`` against a cohort without it,
-    the ``correlation`` of its markers with the study's, their ``marker_p_value``, and the ``verdict``."""
+    the ``correlation`` of its markers with the study's, their ``marker_p_value``, the ``verdict``, and the
+    ``study_share``, which for a saved fit is an estimate."""
     views: list[str]
     """Those that were used."""
+    directions: dict[str, str]
+    """Whether the values of each run as the study's do: ``same``, ``reversed``, ``doubtful``, ``unknown``."""
     notes: list[str]
 
     @property
@@ -64,6 +80,8 @@ class Validation:
 
     def __repr__(self) -> str:
         found = f"{(self.clusters['verdict'] == REAPPEARS).sum()} of {len(self.clusters)} clusters reappear"
+        if {REVERSED, DOUBTFUL} & {*self.directions.values()}:
+            found = "no verdict, as the values may be reversed; see notes"
         return f"Validation({len(self.assignments):,} entities: {found})"
 
 
@@ -75,9 +93,10 @@ def validate(fusion: Fusion | Fit, views: Mapping[str, Any]) -> Validation:
     fusion
         What `fuse` or `load_fit` returned.
     views
-        Any of the fitted tables, by name, with samples in rows. They may come from another platform: each
-        is transformed and standardised on its own, and its features are found by name. To state an assay
-        or a transform, pass the table through `prepare`.
+        Any of the fitted tables, by name. They may come from another platform: each is transformed and
+        standardised on its own, and its features are found by name, in the columns or else in the rows.
+        Values must rise as the study's do, so negate Ct values. To state an assay or a transform, pass the
+        table through `prepare`.
 
     Examples
     --------
@@ -91,23 +110,27 @@ def validate(fusion: Fusion | Fit, views: Mapping[str, Any]) -> Validation:
     """
     if not isinstance(fusion, Fusion | Fit):
         raise InputError(f"validate needs what fuse or load_fit returned, not a {type(fusion).__name__}.")
-    fit, known = (fusion.fit, map(str, fusion.labels.index)) if isinstance(fusion, Fusion) else (fusion, ())
+    fit, study = (fusion.fit, fusion.labels) if isinstance(fusion, Fusion) else (fusion, pd.Series())
     ledger, recipes = Ledger(), {name: fit.recipe(name) for name in fit.axes}
+    views = named_views(views, ledger)
+    turned = {name: view.T for name, view in views.items() if is_transposed(view, recipes.get(name))}
+    views |= turned
     tables = {
         name: shared_table(view, checked_recipe(name, view, recipes), {}, ledger)
         for name, view in align(views, ledger=ledger).items()
     }
-    found = validate_tables(fit, tables, known)
+    found = validate_tables(fit, tables, study)
+    notes = [f"View {name!r} has the study's features in its rows, so it was transposed." for name in turned]
     opt_out = 'pass it through omicweave.prepare(table, transform="none")'
     return replace(
         found,
         assignments=original_order(views, found.assignments.index).restore(found.assignments),
-        notes=found.notes + input_notes(ledger.to_frame(), opt_out),
+        notes=found.notes + notes + input_notes(ledger.to_frame(), opt_out),
     )
 
 
-def validate_tables(fit: Fit, tables: Mapping[str, pd.DataFrame], study_ids: Iterable[str]) -> Validation:
-    """The same for aligned tables that have been through `shared_table`."""
+def validate_tables(fit: Fit, tables: Mapping[str, pd.DataFrame], study: pd.Series) -> Validation:
+    """The same for aligned tables that have been through `shared_table`, and the study's labels, if known."""
     model = Model.of(fit)
     views = {
         name: Transfer.of(tables[name], axes, recipe, model.means[:, model.columns[name]], model.shares)
@@ -124,8 +147,9 @@ def validate_tables(fit: Fit, tables: Mapping[str, pd.DataFrame], study_ids: Ite
         )
     if len(model.clusters) < 2 or sum(view.values.shape[1] for view in views.values()) < 2:
         raise InputError("A validation needs at least two clusters and two features. Use predict instead.")
-    assigned, clusters = _judged(fit, model, views, all_entities({name: tables[name] for name in views}))
-    everyone, known = all_entities(tables), loose_keys(study_ids)
+    assigned, clusters, ways = _judged_both_ways(fit, model, views, {name: tables[name] for name in views})
+    clusters["study_share"] = study.value_counts(normalize=True) if len(study) else model.shares
+    everyone, known = all_entities(tables), loose_keys(map(str, study.index))
     assignments = (
         assigned.astype({"cluster": "Int64"})
         .reindex(everyone)
@@ -139,12 +163,46 @@ def validate_tables(fit: Fit, tables: Mapping[str, pd.DataFrame], study_ids: Ite
         notes.append(f"The clusters do not depend on {some(unused)}, which was not used.")
     if repeated := assignments["in_study"].sum():
         notes.append(f"{repeated:,} of the IDs are also in the study, so this is no independent validation.")
-    if assigned.empty:
+    notes += [*direction_notes(ways, some), *share_notes(clusters)]
+    if assigned.empty and REVERSED not in ways.values():
         notes.append(
             "The samples do not differ as the clusters do, so none was assigned. They may be too few, all of "
             "one cluster, or of another kind. If they come from the study's platform, use predict."
         )
-    return Validation(assignments, clusters, list(views), notes)
+    return Validation(assignments, clusters, list(views), ways, notes)
+
+
+def share_notes(clusters: pd.DataFrame) -> Iterator[str]:
+    """Name the clusters that are far more or less common than in the study, if any are."""
+    shifts = 2 * np.abs(np.arcsin(np.sqrt(clusters["share"])) - np.arcsin(np.sqrt(clusters["study_share"])))
+    is_shifted = (shifts >= _GREAT_SHIFT) & (shifts * np.sqrt(clusters["size"].sum()) >= _SHIFT_Z)
+    if shares := [
+        f"cluster {row.Index} holds {row.share:.0%} here and {row.study_share:.0%} there"
+        for row in clusters[is_shifted].itertuples()
+    ]:
+        yield (
+            f"The mix differs greatly from the study's: {'; '.join(shares)}. Check that the way the cohort "
+            "was chosen explains that."
+        )
+
+
+def _judged_both_ways(
+    fit: Fit, model: Model, views: Mapping[str, Transfer], tables: Mapping[str, pd.DataFrame]
+) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, str]]:
+    """`_judged`, less what cannot be trusted if a view runs against the study's; and each one's direction."""
+    ids = all_entities(tables)
+    levels = {name: level_agreement(tables[name], own) for name in views if (own := fit.recipe(name))}
+    ways, (assigned, clusters) = directions(model, views, levels), _judged(fit, model, views, ids)
+    against = [name for name in ways if ways[name] in (REVERSED, DOUBTFUL)]
+    if assigned.empty and (not against or _judged(fit, model, negated(views, against), ids)[0].empty):
+        return assigned, clusters, dict.fromkeys(views, SAME)  # the cohort lacks the clusters either way
+    if assigned.empty or REVERSED in ways.values():
+        ways |= dict.fromkeys(against, REVERSED)
+        blank = dict.fromkeys(clusters, np.nan) | {"size": 0, "share": 0.0, "verdict": UNCERTAIN}
+        return assigned[:0], clusters.assign(**blank), ways
+    if against:
+        return assigned.assign(confidence=np.nan), clusters.assign(verdict=UNCERTAIN), ways
+    return assigned, clusters, ways
 
 
 def _judged(

@@ -10,6 +10,7 @@ from omicweave.evaluate.partial_likelihood import concordance, maximise
 from omicweave.evaluate.survival import with_clusters
 
 ORDER_COLUMNS = ["study_order", "cohort_order", "slope", "concordance", "p_value"]
+OWN_COVARIATES = "Give the cohort an adjust of its own, which lists the columns of its clinical table."
 _FEWEST_EVENTS = 5
 
 

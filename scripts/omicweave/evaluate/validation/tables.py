@@ -57,6 +57,15 @@ def checked_recipe(name: str, view: View, recipes: Mapping[str, Recipe | None]) 
     return recipe
 
 
+def is_transposed(view: object, recipe: Recipe | None) -> bool:
+    """Whether a DataFrame has the study's features in its rows, and too few of them in its columns."""
+    if not recipe or not isinstance(view, pd.DataFrame):
+        return False
+    wanted = fitted_features(recipe)
+    rows, columns = (len(match_features(wanted, map(str, names))) for names in view.axes)
+    return columns < min(rows, _needed(wanted))
+
+
 def shared_table(
     table: Table,
     recipe: Recipe,
@@ -102,8 +111,12 @@ def _as_category(values: pd.Series) -> pd.Series:
     return values.astype(object).map(as_text, na_action="ignore").astype("category")
 
 
+def _needed(wanted: list[str]) -> int:
+    return min(ENOUGH_FEATURES, -(-len(wanted) // 2))
+
+
 def _require_features(name: str, count: int, wanted: list[str], given: pd.Index) -> None:
-    if count < (needed := min(ENOUGH_FEATURES, -(-len(wanted) // 2))):
+    if count < (needed := _needed(wanted)):
         raise InputError(
             f"View {name!r} has usable values for {count:,} of the study's {len(wanted):,} features, and "
             f"needs {needed}. The study's are named like {some(wanted[:3])}, and the cohort's like "
