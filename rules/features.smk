@@ -36,6 +36,7 @@ rule enrich_pathways:
         fusions=of_job(PLAN.fusions),
     output:
         pathways="results/{study}/evaluation/pathways.tsv",
+        pathways_untested="results/{study}/evaluation/pathways_untested.tsv",
     log:
         "results/logs/{study}/pathways.log",
     conda:

@@ -33,7 +33,7 @@ def study(tmp_path_factory):
     }
     for name, table in tables.items():
         table.to_csv(folder / f"{name}.tsv", sep="\t")
-    sets = {"first": range(10), LONG: range(10, 20), "noise": range(40, 55)}
+    sets = {"first": range(10), LONG: range(10, 20), "noise": range(40, 55), "tiny": range(2)}
     lines = ("\t".join([name, "", *(f"G{gene}" for gene in genes)]) for name, genes in sets.items())
     (folder / "sets.gmt").write_text("\n".join(lines))
     views = {
@@ -51,7 +51,9 @@ def described(study, tmp_path_factory):
 
 
 def test_each_cluster_gets_a_sentence_that_does_not_claim_too_much(described):
-    (finding,) = answer_features.findings(described)
+    finding, untested = answer_features.findings(described)
+    assert untested.headline == "Of 4 gene sets, 1 was not tested"
+    assert untested.sentences[0] == "With under 5 measured genes: “tiny”."
     first, second, _, burden, caveat = finding.sentences
     assert first.startswith("Cluster 1 has high first")
     assert "TP53 mutated in 100% (0% elsewhere)" in first
@@ -63,6 +65,7 @@ def test_each_cluster_gets_a_sentence_that_does_not_claim_too_much(described):
     )
     assert [table.title for table in answer_features.tables(described)] == [
         "Gene sets",
+        "Gene sets that were not tested",
         "Mutations",
         "All features",
     ]

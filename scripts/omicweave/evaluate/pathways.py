@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -40,6 +41,20 @@ GeneSets = Mapping[str, Collection[str]]
 _PARTS = re.compile(r"\||\s+\(|\)$")  # TP53|7157 and TP53 (7157)
 
 
+class Matched(NamedTuple):
+    """The gene sets in one view."""
+
+    table: Table
+    columns: np.ndarray
+    """Those to rank."""
+    names: pd.Index
+    """Of the sets to test,"""
+    members: sparse.csr_array
+    """and those x the `columns`."""
+    untested: pd.DataFrame
+    """Each other ``gene_set``, its ``genes``, its ``size`` in the view, and the ``reason``."""
+
+
 def enrich(
     views: Mapping[str, View],
     clusters: pd.Series,
@@ -62,7 +77,8 @@ def enrich(
         Name -> genes, or GMT files. Case and Ensembl versions are ignored, and either part of a feature
         such as ``TP53|7157`` may match. Of several features of one gene, the most variable is used.
     min_size, max_size
-        The genes that a set must have in a table. It may hold no more than half of them.
+        The genes that a set must have in a table. It may hold no more than half of them. Other sets are not
+        tested, and have no rows.
 
     Returns
     -------
@@ -82,18 +98,15 @@ def enrich(
     matched = match_gene_sets(views, sets, min_size, max_size)
     parts: list[pd.DataFrame] = []
     for own in grouped({name: table for name, (table, *_) in matched.items()}, clusters):
-        parts += _enriched(own, *matched[own.view][1:], seed)
+        parts += _enriched(own, matched[own.view], seed)
     table = stacked(parts, COLUMNS)
     return table.sort_values("cluster", kind="stable", ignore_index=True)
 
 
 def match_gene_sets(
     views: Mapping[str, View], sets: GeneSets, min_size: int = MIN_SIZE, max_size: int = MAX_SIZE
-) -> dict[str, tuple[Table, np.ndarray, pd.Index, sparse.csr_array]]:
-    """For each view of genes: its table, the columns to rank, the sets to test, and those x these columns.
-
-    It is an error if there is no such view.
-    """
+) -> dict[str, Matched]:
+    """For each view of genes. It is an error if there is none."""
     names = pd.Index(sorted(sets, key=str), dtype=object)
     if texts := [name for name in names if isinstance(sets[name], str)]:
         raise InputError(f"The gene set {some(texts, 1)} is one text. Give each set as a list of genes.")
@@ -110,7 +123,11 @@ def match_gene_sets(
         members = (listed @ features).astype(bool).astype(np.float32)
         sizes, most = np.diff(members.indptr), min(max_size, len(columns) // 2)
         if (fits := (sizes >= max(min_size, 1)) & (sizes <= most)).any():
-            matched[view] = table, columns, names[fits], members[fits]
+            reasons = np.where(
+                sizes > most, f"over {most:,} measured genes", f"under {min_size} measured genes"
+            )
+            about = {"gene_set": names, "genes": np.diff(listed.indptr), "size": sizes, "reason": reasons}
+            matched[view] = Matched(table, columns, names[fits], members[fits], pd.DataFrame(about)[~fits])
         else:
             found = f"{np.count_nonzero(members.sum(axis=0)):,} of its {len(columns):,} in a set"
             misfits.append(f"{view!r} has features such as {some(table.columns[:3])} ({found})")
@@ -122,6 +139,12 @@ def match_gene_sets(
             "name (symbols, Entrez or Ensembl IDs) as a table, or rename its features."
         )
     return matched
+
+
+def untested_gene_sets(views: Mapping[str, View], sets: GeneSets) -> pd.DataFrame:
+    """The sets that `enrich` leaves out of each ``view`` of genes, lest they be taken for not enriched."""
+    parts = {view: own.untested for view, own in match_gene_sets(views, sets).items()}
+    return pd.concat(parts, names=["view", None]).reset_index("view").reset_index(drop=True)
 
 
 def _key(gene: str) -> str:
@@ -149,11 +172,10 @@ def _features_of(genes: pd.Index, table: Table) -> tuple[np.ndarray, sparse.csr_
     return columns, sparse.csr_array((np.ones(len(chosen)), places), (len(genes), len(columns)))
 
 
-def _enriched(
-    own: Grouped, columns: np.ndarray, names: pd.Index, members: sparse.csr_array, seed: int
-) -> Iterator[pd.DataFrame]:
+def _enriched(own: Grouped, matched: Matched, seed: int) -> Iterator[pd.DataFrame]:
     from scipy.special import stdtr
 
+    _, columns, names, members, _ = matched
     sizes, features = np.diff(members.indptr), own.table.columns.to_numpy()[columns]
     chance, by_samples = RandomSets(len(columns), sizes, seed), _sample_t(own, columns, members)
     samples = np.bincount(own.codes[own.codes >= 0])

@@ -14,6 +14,7 @@ from omicweave.report.table import Table
 from omicweave.report.wording import Finding, clipped, count, listed, named_clusters, quoted
 
 FEATURES, MUTATIONS, PATHWAYS = (f"evaluation/{name}.tsv" for name in ("features", "mutations", "pathways"))
+UNTESTED = "evaluation/pathways_untested.tsv"
 LEVEL = 0.05
 _SELECTIONS = ("top_variance", "variable_fdr", "listed_features")
 _MOST_DESCRIBED = 6
@@ -36,6 +37,25 @@ def findings(results: Results) -> Iterator[Finding]:
         number = count(sets["gene_set"].nunique(), "set")
         tested = f"Of {number} tested, none has a false discovery rate below {LEVEL}."
         yield Finding("No gene set stands out in any cluster", [tested, *_universe(results)])
+    if len(untested := _untested(results)):
+        total = len(untested) + sets["gene_set"].nunique()
+        reasons = [
+            f"With {reason}: {listed(map(quoted, own))}."
+            for reason, own in untested["gene_set"].groupby(untested["reason"], sort=False)
+        ]
+        verb = "was" if len(untested) == 1 else "were"
+        yield Finding(
+            f"Of {count(total, 'gene set')}, {len(untested):,} {verb} not tested",
+            [*reasons, "Nothing is known of whether these are high or low in any cluster."],
+        )
+
+
+def _untested(results: Results) -> pd.DataFrame:
+    """The sets that no view could test, each in the view that has most of its genes."""
+    if not len(table := results.table(UNTESTED)):
+        return table
+    table = table[~table["gene_set"].astype(str).isin(results.table(PATHWAYS)["gene_set"].astype(str))]
+    return table.sort_values("size", ascending=False, kind="stable").drop_duplicates("gene_set")
 
 
 def calls_word(results: Results, view: object) -> str:
@@ -122,6 +142,12 @@ def tables(results: Results) -> Iterator[Table]:
         yield Table(
             "features", "Gene sets", " ".join([note, *_universe(results), _DESCRIBES]), PATHWAYS, frame
         )
+    if len(untested := results.table(UNTESTED)):
+        note = (
+            "A view has too few or too many of their genes. That says nothing of whether they are enriched."
+        )
+        headings = ["View", "Gene set", "Genes", "Measured", "Reason"]
+        yield Table("features", "Gene sets that were not tested", note, UNTESTED, untested, headings=headings)
     if len(tests := results.of_lead(MUTATIONS)):
         frame = _in_turns(tests.sort_values("p_value", kind="stable"))
         frame = frame.assign(

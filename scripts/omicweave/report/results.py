@@ -47,6 +47,7 @@ _OPTIONAL = (
     *("compare/*/pairs.tsv", "compare/*/outliers.tsv", "compare/*/particular_edges.tsv"),
     *("fusion/*/similarity.npz", "fusion/*/loss.tsv", "fusion/*/layers.tsv"),
     *("fusion/*/by_clusters.tsv", "fusion/*/gaps.tsv", "prepared/end_points.tsv"),
+    "evaluation/pathways_untested.tsv",
 )
 _SINGLE_CELL_FORMATS = {"h5ad", "h5mu", "10x", "10x_h5"}
 _FEWEST_CELLS = 1000  # bulk cohorts come as AnnData too, and a cell is also a sample

@@ -14,7 +14,7 @@ from omicweave.evaluate.feature_tables import measured_tables
 from omicweave.evaluate.features import feature_statistics, loadings
 from omicweave.evaluate.markers import marker_values, rank_markers
 from omicweave.evaluate.mutations import mutation_tests
-from omicweave.evaluate.pathways import enrich, match_gene_sets
+from omicweave.evaluate.pathways import enrich, match_gene_sets, untested_gene_sets
 from omicweave.io.archive import load_views
 from omicweave.io.files import matching
 from omicweave.io.gene_sets import read_gene_sets
@@ -57,7 +57,10 @@ def enrich_pathways(
     """From the paths and globs of GMT files."""
     sets, views, seed = read_gene_sets(gene_sets), _load(prepared), settings["seed"]
     with located(f"gene_sets {some(gene_sets)}"):
-        return {"pathways": for_each(read_fusions(homes), lambda own: enrich(views, own, sets, seed=seed))}
+        return {
+            "pathways": for_each(read_fusions(homes), lambda own: enrich(views, own, sets, seed=seed)),
+            "pathways_untested": untested_gene_sets(views, sets),
+        }
 
 
 def check_gene_sets(settings: Mapping[str, Any], prepared: Path) -> None:
