@@ -16,7 +16,7 @@ from omicweave.plot.curves import kaplan_meier
 from omicweave.plot.dendrogram import dendrogram, leaf_order, sideways_dendrogram
 from omicweave.plot.diagram import rule_graph
 from omicweave.plot.heatmap import harmonic_table, table_heatmap
-from omicweave.plot.key import Key
+from omicweave.plot.key import Key, legend
 from omicweave.plot.maps import point_map
 from omicweave.plot.sheet import sheet
 from omicweave.plot.style import FOUND, GIVEN, house_style
@@ -60,6 +60,21 @@ def test_rare_labels_share_one_colour_and_gaps_get_another():
     key = Key.given(labels)
     assert key.names == [*(f"c{size}" for size in range(4, 16)), "3 more"]
     assert key.codes_of([0, 5, 6, 120, "absent"]).tolist() == [12, 12, 0, -1, -1]
+
+
+def test_ordered_levels_darken_and_a_further_track_takes_other_colours():
+    stages = Key.given(
+        pd.Series(pd.Categorical(["high", "low", "mid"], ["low", "mid", "high"], ordered=True))
+    )
+    assert stages.names == ["low", "mid", "high"]
+    assert (np.diff([sum(to_rgb(colour)) for colour in stages.colours]) < 0).all()
+    for key in (stages, Key.given(pd.Series([*"abcd"]))):
+        assert len({*key.colours, *key.unlike([key]).colours}) == 2 * len(key.names)
+
+
+def test_a_legend_leaves_out_a_cluster_that_nobody_is_in(ax):
+    legend(ax, [Key.found(pd.Series([1, 3]), "Cluster")])
+    assert texts(ax) == ["Cluster", "1", "3"]
 
 
 def test_a_dendrogram_has_scipys_order_and_branches(ax):

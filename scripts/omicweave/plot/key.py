@@ -1,19 +1,19 @@
 """Colours for classes, and the legends that explain them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb, to_rgba_array
+from matplotlib.colors import LinearSegmentedColormap, to_hex, to_rgb, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from omicweave.plot.sheet import MARGIN, WIDTH, Row, box, on_page, reserve, sheet, sheet_width
-from omicweave.plot.style import BODY, FAINT, FOUND, GIVEN, LINE, MUTED, OTHER
+from omicweave.plot.style import BODY, FAINT, FOUND, GIVEN, LIGHT, LINE, MUTED, OTHER, STEPS
 from omicweave.plot.text import shorten, shorten_all, width, write
 from omicweave.views.order import natural
 
@@ -23,6 +23,7 @@ _MOST_LISTED = 36
 # Each shape with the size at which it looks as large as the others.
 _SHAPES = (("o", 1.0), ("s", 0.9), ("^", 1.1), ("D", 0.8), ("v", 1.1), ("P", 1.1), ("<", 1.1))
 _SQUARE = 1
+_OWN_DISTANCE = 45.0  # in CIELAB; colours this far apart are told apart even in thin stripes
 _SWATCH, _ENTRY = 8.0, 15.0  # points for an entry's mark, and for that and the space after its name
 
 
@@ -34,6 +35,7 @@ class Key:
     names: list[str]
     colours: list[str]
     codes: pd.Series  # item -> place in names; -1 where the class is not known
+    is_ordered: bool = False
 
     @classmethod
     def found(cls, classes: pd.Series, title: str) -> "Key":
@@ -44,7 +46,13 @@ class Key:
 
     @classmethod
     def given(cls, classes: pd.Series, title: str | None = None) -> "Key":
-        """Colour the user's labels. Past twelve classes, the smallest share a grey."""
+        """Colour the user's labels: ordered ones on a ramp. Past twelve others, the rarest share a grey."""
+        if isinstance(classes.dtype, pd.CategoricalDtype) and classes.cat.ordered:
+            levels = classes.cat.remove_unused_categories().cat
+            names = [str(level) for level in levels.categories]
+            return cls(
+                title or str(classes.name), names, _steps(0, len(names)), levels.codes.astype(int), True
+            )
         known = classes.dropna().astype(str)
         names = largest_classes(known, len(GIVEN))
         codes = known.map(pd.Series(range(len(names)), index=names)).fillna(len(names))
@@ -53,6 +61,19 @@ class Key:
             names, colours = [*names, f"{rest:,} more"], [*colours, OTHER]
         codes = codes.reindex(classes.index).fillna(-1).astype(int)
         return cls(title or str(classes.name), names, colours, codes)
+
+    def unlike(self, others: Sequence["Key"]) -> "Key":
+        """The same in colours that stay apart from each other and, as far as can be, from those keys'."""
+        if self.is_ordered:
+            return replace(self, colours=_steps(sum(key.is_ordered for key in others), len(self.names)))
+        pool, chosen = [*GIVEN, *LIGHT], list[str]()
+        taken = [FAINT, *(colour for key in others for colour in key.colours)]
+        for colour in self.colours:
+            # Within a track only the colour tells classes apart, so that comes first.
+            apart = np.minimum(_distances(pool, [FAINT, *chosen]), _OWN_DISTANCE)
+            scores = 3 * apart + np.minimum(_distances(pool, taken), _OWN_DISTANCE)
+            chosen.append(colour if colour == OTHER else pool.pop(int(scores.argmax())))
+        return replace(self, colours=chosen)
 
     @property
     def repeats(self) -> bool:
@@ -66,6 +87,21 @@ class Key:
     def colours_of(self, items: Iterable[str]) -> np.ndarray:
         """Return each item's colour as RGBA; an item of no known class is pale grey."""
         return to_rgba_array([*self.colours, FAINT])[self.codes_of(items)]
+
+
+def _steps(hue: int, count: int) -> list[str]:
+    ramp = LinearSegmentedColormap.from_list("steps", STEPS[hue % len(STEPS)])
+    return [to_hex(shade) for shade in ramp(np.linspace(0, 1, count))]
+
+
+def _distances(colours: Sequence[str], others: Sequence[str]) -> np.ndarray:
+    """From each colour to the nearest of the others, in CIELAB."""
+    linear = ((to_rgba_array([*colours, *others])[:, :3] + 0.055) / 1.055) ** 2.4
+    x, y, z = np.cbrt(
+        np.array([[0.434, 0.376, 0.19], [0.213, 0.715, 0.072], [0.018, 0.109, 0.873]]) @ linear.T
+    )
+    lab = np.column_stack([116 * y, 500 * (x - y), 200 * (y - z)])
+    return np.linalg.norm(lab[: len(colours), None] - lab[len(colours) :], axis=2).min(axis=1)
 
 
 def largest_classes(classes: pd.Series, most: int) -> list[str]:
@@ -95,6 +131,8 @@ def _flow(keys: Sequence[Key], room: float) -> list[tuple[float, int, str, str |
         listed = len(FOUND) if len(key.names) > _MOST_LISTED else len(key.names)
         names = shorten_all(key.names[:listed], min(_LONGEST_NAME, room - 10))
         classes = list(zip(names, key.colours, range(listed), strict=False))
+        if len(held := key.codes.unique()):  # another cohort may lack a cluster
+            classes = [entry for entry in classes if entry[2] in held]
         if listed < len(key.names):
             classes.append((f"and so on to {key.names[-1]}", "white", _SQUARE))
         if (key.codes < 0).any():

@@ -23,6 +23,14 @@ GIVEN = (
     *("#332288", "#CC6677", "#DDCC77", "#117733", "#88CCEE", "#882255"),
     *("#44AA99", "#999933", "#AA4499", "#333311", "#6677DD", "#552266"),
 )
+# More for the tracks of a heat map, which together have more classes than one palette (Tol's light ones).
+LIGHT = ("#EE8866", "#FFAABB", "#77AADD", "#BBCC33", "#44BB99", "#C2A5CF", "#AA7744", "#CCEEBB")
+# For levels with an order, such as stages: the lightest, middle and darkest shade of each hue.
+STEPS = (
+    ("#FDD9A0", "#E2691F", "#5E1C00"),
+    ("#BFE6F0", "#2F8FB5", "#08304F"),
+    ("#F3CDE6", "#B0509F", "#42104D"),
+)
 ACCENT = FOUND[5]
 
 

@@ -1,11 +1,11 @@
 """Figures of what each cluster is."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from omicweave.evaluate.variables import as_variable, main_stages
 from omicweave.io.archive import load_views
 from omicweave.plot.annotated import Block, Track, annotated_heatmap, annotated_height, shades
 from omicweave.plot.axis import NAME_PITCH, Scale
@@ -13,7 +13,7 @@ from omicweave.plot.bars import named_bars
 from omicweave.plot.dots import DOT_FOOT, DOT_PITCH, dot_plot
 from omicweave.plot.key import Key, keyed_sheet
 from omicweave.plot.sheet import WIDTH, sheet
-from omicweave.plot.style import GIVEN, SMALL
+from omicweave.plot.style import SMALL
 from omicweave.plot.text import widest
 from omicweave.report.answer_features import LEVEL, MUTATIONS, PATHWAYS, calls_word
 from omicweave.report.figures.clusters import cluster_key
@@ -54,8 +54,8 @@ def markers(results: Results) -> Captioned:
         rows, unit = values.iloc[own.index], ASSAYS[assays[view]].colours if view in assays else None
         marks = Key.found(own["cluster"], "").colours_of(own.index)
         blocks.append(Block(str(view), rows, *shades(unit, rows.to_numpy(dtype=float)), marks))
-    clinical = list(_clinical_tracks(results))
-    tracks = [cluster_key(results, results.lead), *label_keys(results)[:2], *clinical]
+    clinical = _clinical_tracks(results, above := _label_tracks(results))
+    tracks = [*above, *clinical]
     keys = [track for track in tracks if isinstance(track, Key)]
     items = values.columns.intersection(results.clusters(results.lead).index, sort=False)
     figure, (ax,) = keyed_sheet(keys, (annotated_height(tracks, blocks), [1]))
@@ -75,19 +75,28 @@ def markers(results: Results) -> Captioned:
     )
 
 
-def _clinical_tracks(results: Results) -> Iterator[Track]:
-    """The clinical variables that differ most between the clusters."""
+def _label_tracks(results: Results) -> list[Key]:
+    """The clusters and the first two labellings."""
+    keys = [cluster_key(results, results.lead), *label_keys(results)[:2]]
+    return [*keys[:2], *(key.unlike(keys[:2]) for key in keys[2:])]
+
+
+def _clinical_tracks(results: Results, above: list[Key]) -> list[Track]:
+    """The clinical variables that differ most between the clusters, unless they repeat a track."""
     if not len(tests := results.of_lead("evaluation/clinical.tsv")):
-        return
+        return []
     clinical = pd.DataFrame(load_views(results.path("prepared/clinical.npz"))["clinical"])
     tests = tests[(tests["adjusted_p_value"] < LEVEL) & ~tests["variable"].isin(results.labels.columns[:2])]
-    for place, name in enumerate(tests.nlargest(_MOST_CLINICAL_TRACKS, "effect")["variable"], start=1):
-        if pd.api.types.is_numeric_dtype(column := clinical[name]):
-            yield column
-        else:  # each starts at another colour, so that neighbouring tracks are not taken for each other
-            key = Key.given(column.reindex(results.clusters(results.lead).index))
-            turned = dict(zip(GIVEN, np.roll(GIVEN, -5 * place).tolist(), strict=True))
-            yield replace(key, colours=[turned.get(colour, colour) for colour in key.colours])
+    items, keys, tracks = results.clusters(results.lead).index, list(above), list[Track]()
+    for name in tests.nlargest(2 * _MOST_CLINICAL_TRACKS, "effect")["variable"]:
+        if pd.api.types.is_numeric_dtype(column := main_stages(as_variable(clinical[name]))):
+            tracks.append(column)
+            continue
+        key = Key.given(column.reindex(items))
+        if not any(key.names == own.names and (key.codes == own.codes_of(items)).all() for own in keys[1:]):
+            keys.append(key.unlike(keys))
+            tracks.append(keys[-1])
+    return tracks[:_MOST_CLINICAL_TRACKS]
 
 
 @study_figure("features", "Gene sets that are high or low in each cluster")
@@ -133,7 +142,7 @@ def oncoprint(results: Results) -> Captioned:
         rows, unit = calls.iloc[own.index], Colours(calls_word(results, view).capitalize(), "ink", 0, 1)
         notes = [f"{share:.0%}" for share in own["share"]]
         blocks.append(Block(str(view), rows, *shades(unit, rows.to_numpy()), marks, notes))
-    tracks = [cluster_key(results, results.lead), *label_keys(results)[:2]]
+    tracks = _label_tracks(results)
     items = calls.columns.intersection(results.clusters(results.lead).index, sort=False)
     codes, absent = tracks[0].codes_of(items), -calls[items].fillna(0).to_numpy()[about.index]
     of_own_cluster = absent * (about["cluster"].to_numpy()[:, None] == codes + 1)  # these sort first

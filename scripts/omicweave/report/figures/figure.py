@@ -14,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from omicweave.errors import InputError
+from omicweave.evaluate.variables import as_variable, is_ordered
 from omicweave.plot.inset import room_of, within
 from omicweave.plot.key import Key, keyed_sheet
 from omicweave.plot.sheet import WIDTH, box, grid, heading, save
@@ -149,4 +150,5 @@ def panels(
 
 def label_keys(results: Results) -> list[Key]:
     """Return the colours of the first few labellings that the user gave."""
-    return [Key.given(results.labels[name]) for name in results.labels.columns[:MOST_LABELLINGS]]
+    columns = (results.labels[name] for name in results.labels.columns[:MOST_LABELLINGS])
+    return [Key.given(steps if is_ordered(steps := as_variable(own)) else own) for own in columns]
