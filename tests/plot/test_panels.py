@@ -68,8 +68,10 @@ def test_ordered_levels_darken_and_a_further_track_takes_other_colours():
     )
     assert stages.names == ["low", "mid", "high"]
     assert (np.diff([sum(to_rgb(colour)) for colour in stages.colours]) < 0).all()
-    for key in (stages, Key.given(pd.Series([*"abcd"]))):
-        assert len({*key.colours, *key.unlike([key]).colours}) == 2 * len(key.names)
+    assert len({*stages.colours, *stages.unlike([stages]).colours}) == 6
+    first, same, other = (Key.given(pd.Series([*names])) for names in ("abcd", "bd", "wxyz"))
+    assert same.unlike([first]).colours == first.colours[1::2]
+    assert len({*first.colours, *other.unlike([first]).colours}) == 8
 
 
 def test_a_legend_leaves_out_a_cluster_that_nobody_is_in(ax):

@@ -66,6 +66,9 @@ class Key:
         """The same in colours that stay apart from each other and, as far as can be, from those keys'."""
         if self.is_ordered:
             return replace(self, colours=_steps(sum(key.is_ordered for key in others), len(self.names)))
+        for key in others:  # a second opinion on the same classes; numbers may stand for anything
+            if {*self.names} <= {*key.names} and not key.is_ordered and not "".join(self.names).isdigit():
+                return replace(self, colours=[key.colours[key.names.index(name)] for name in self.names])
         pool, chosen = [*GIVEN, *LIGHT], list[str]()
         taken = [FAINT, *(colour for key in others for colour in key.colours)]
         for colour in self.colours:
