@@ -20,7 +20,6 @@ _SELECTIONS = ("top_variance", "variable_fdr", "listed_features")
 _MOST_DESCRIBED = 6
 _HEAVY_BURDEN = 2  # times the mutations of the rest
 _DESCRIBES = "The clusters were drawn from these same data, so these tests describe and do not confirm."
-_PORTRAITS = "What sets each cluster apart"
 
 
 def findings(results: Results) -> Iterator[Finding]:
@@ -32,7 +31,12 @@ def findings(results: Results) -> Iterator[Finding]:
         if len(rest := portraits.index[_MOST_DESCRIBED:]) > 1:
             sentences[_MOST_DESCRIBED:] = [f"A table below does the same for {named_clusters(rest)}."]
         caveat = f"High and low are relative to the other clusters. {_DESCRIBES}"
-        yield Finding(_PORTRAITS, [*sentences, *_burden(results), caveat])
+        whose = (
+            "Each cluster has"
+            if len(portraits) == results.clusters(results.lead).nunique()
+            else "Some clusters have"
+        )
+        yield Finding(f"{whose} distinctive features", [*sentences, *_burden(results), caveat])
     if len(sets := results.of_lead(PATHWAYS)) and not (sets["fdr"] < LEVEL).any():
         number = count(sets["gene_set"].nunique(), "set")
         tested = f"Of {number} tested, none has a false discovery rate below {LEVEL}."
@@ -130,7 +134,9 @@ def tables(results: Results) -> Iterator[Table]:
         return
     if len(portraits := _portraits(results)) > _MOST_DESCRIBED + 1:
         frame = portraits.rename_axis("cluster").reset_index(name="has")
-        yield Table("features", _PORTRAITS, "The markers:", "evaluation/markers.tsv", frame)
+        yield Table(
+            "features", "What sets each cluster apart", "The markers:", "evaluation/markers.tsv", frame
+        )
     if len(sets := _passed(results, PATHWAYS)):
         note = (
             f"Those with a false discovery rate (FDR) below {LEVEL}. A positive normalised enrichment score "
