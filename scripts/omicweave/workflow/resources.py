@@ -9,6 +9,7 @@ from typing import Any
 
 from omicweave.evaluate.effort import subsample_count
 from omicweave.fusion.registry import method_named
+from omicweave.io.containers.sizes import preparing_bytes
 from omicweave.workflow.inputs import files_behind
 
 # A Python process with its libraries loaded, before any data.
@@ -20,6 +21,7 @@ _THREADS = 8
 # Memory for each byte of a file as it is unpacked, parsed, aligned and transformed.
 _GROWTH = {".gz": 40, ".h5ad": 20, ".h5mu": 20, ".h5": 20, ".parquet": 20, ".xlsx": 40, ".npz": 4}
 _GROWTH_OF_TEXT = 12
+_GROWTH_OF_FEATURES = 1.1  # the genes behind a table's axes are only held
 # The seconds of one core that a subsample takes at least, and the megabytes of its own, or of reading the
 # study's files, that add one more. Its entities are capped, and with them what large files can add.
 _SUBSAMPLE_SECONDS, _HELD_PER_SECOND, _READ_PER_SECOND, _MOST_ADDED = 0.04, 250, 2000, 2
@@ -61,8 +63,12 @@ class Needs:
 
 def reading_needs(patterns: Iterable[str]) -> Needs:
     """For reading the files of these paths and globs, as far as they exist yet."""
-    files = [file for pattern in patterns for file in files_behind(pattern)]
-    return Needs(sum(file.stat().st_size * _GROWTH.get(file.suffix, _GROWTH_OF_TEXT) for file in files) / 1e6)
+    return Needs(sum(_read_bytes(file) for pattern in patterns for file in files_behind(pattern)) / 1e6)
+
+
+def _read_bytes(file: Path) -> float:
+    growth = _GROWTH_OF_FEATURES if file.name == "features.npz" else _GROWTH.get(file.suffix, _GROWTH_OF_TEXT)
+    return preparing_bytes(file) or file.stat().st_size * growth
 
 
 def step_needs(table: Path, step: str) -> Needs:
