@@ -118,7 +118,7 @@ def _correlations(table: Table, axes: np.ndarray) -> np.ndarray:
                 spreads[part] -= gaps.T @ axes**2 + (gaps.T @ axes) ** 2 / counts[part, None].clip(1)
             products[part] = block.T @ axes
     else:
-        products = sum(block.T @ axes[part] for part, block in row_blocks(values))
+        products = sum((block.T @ axes[part] for part, block in row_blocks(values)), np.zeros_like(spreads))
     if isinstance(table, SparseTable) and table.removed:
         products -= table.removed.effects.T @ (table.removed.basis.T @ axes)
     varies = (np.sqrt(squares / counts.clip(1)) > CONSTANT * np.abs(means)) & (counts >= _FEWEST_TO_CORRELATE)
