@@ -6,13 +6,20 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeAlias
 
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
 Spread: TypeAlias = Callable[[Callable[[Any], Any], Iterable[Any]], list[Any]]
 """Like ``map``, but returns a list and may use several threads."""
+
+_THREADED_ABOVE = 1500
+
+
+def blas_for(entities: int) -> AbstractContextManager[Any]:
+    """One thread of BLAS for a small study, in which NumPy's and SciPy's would mostly wait for each other."""
+    return threadpool_limits(None if entities > _THREADED_ABOVE else 1)
 
 
 def in_turn(work: Callable[[Any], Any], pieces: Iterable[Any]) -> list[Any]:

@@ -13,7 +13,7 @@ from omicweave.evaluate.solution import Cloud, Solution
 from omicweave.evaluate.subsamples import Subsamples
 from omicweave.fusion.result import Fusion
 from omicweave.schema import check
-from omicweave.threads import in_background
+from omicweave.threads import blas_for, in_background
 from omicweave.views.order import positions
 
 _AMBIGUOUS = (0.1, 0.9)
@@ -84,17 +84,19 @@ def judge(
     """
     origin, ids, first_copy = drawn.origin, drawn.ids, drawn.first_copy
     callers = pd.Series(index.to_flat_index(), map(str, index))
-    cloud = Cloud.of(origin, ids, np.random.default_rng([seed, 1]))
+    with blas_for(len(ids)):
+        cloud = Cloud.of(origin, ids, np.random.default_rng([seed, 1]))
     with drawn.clustering(range(len(clustered), len(drawn.rows))) as others:
         p_value = cloud.structure_p_value(origin.solutions[count][ids].nunique(), seed)
         clustered = [*clustered, *others]
-    splits = [Split.of(cloud.evidence_points, rows, cloud.judges) for rows in drawn.rows]
-    solutions = {
-        number: Solution.of(labels[ids], splits, [own[place] for own in clustered], cloud)
-        for place, (number, labels) in enumerate(origin.solutions.items())
-    }
-    lead = solutions[count]
-    widths = silhouettes(cloud.points, [solution.codes for solution in solutions.values()])
+    with blas_for(len(ids)):
+        splits = [Split.of(cloud.evidence_points, rows, cloud.judges) for rows in drawn.rows]
+        solutions = {
+            number: Solution.of(labels[ids], splits, [own[place] for own in clustered], cloud)
+            for place, (number, labels) in enumerate(origin.solutions.items())
+        }
+        lead = solutions[count]
+        widths = silhouettes(cloud.points, [solution.codes for solution in solutions.values()])
     shown = callers[ids[cloud.shown]].to_numpy()
     # Only a large study has much to do here, as it assigns the entities that each subsample left out.
     at_once = len(solutions) if is_large(len(ids)) else 1

@@ -13,7 +13,7 @@ from omicweave.evaluate.effort import FOLDS, LARGEST_SUBSAMPLE, is_large, subsam
 from omicweave.fusion.registry import method_named
 from omicweave.fusion.result import Origin
 from omicweave.limits import available_memory
-from omicweave.threads import in_background
+from omicweave.threads import blas_for, in_background
 from omicweave.views.checks import MIN_ENTITIES
 from omicweave.views.kinds import View, describe, ids_of, subset
 from omicweave.views.repeats import originals
@@ -38,7 +38,8 @@ class Subsamples:
     @classmethod
     def drawn(cls, method: str, origin: Origin, count: int, seed: int) -> "Subsamples":
         """So many subsamples, not yet clustered."""
-        first_copy = originals(origin.views).reindex(origin.solutions.index)
+        with blas_for(len(origin.solutions)):
+            first_copy = originals(origin.views).reindex(origin.solutions.index)
         first_copy = first_copy.where(first_copy.isin(first_copy.index), first_copy.index)
         ids, rng = first_copy.index[first_copy == first_copy.index], np.random.default_rng(seed)
         rows = list((_draws if is_large(len(ids)) else _folds)(origin.solutions.loc[ids], count, rng))

@@ -18,6 +18,8 @@ from omicweave.fusion.weave.classifier import Classifier
 from omicweave.fusion.weave.graphs import diffusion_map, neighbour_graphs
 from omicweave.fusion.weave.joint_space import JointSpace, Reduction
 from omicweave.geometry.points import on_axes
+from omicweave.threads import blas_for
+from omicweave.views.align import all_entities
 from omicweave.views.kinds import View
 
 MIXTURE_ENTITIES = 3000
@@ -76,7 +78,8 @@ def weave_solutions(
 
 def weave(views: Mapping[str, View], *, clusters: Sequence[int] | None, seed: int, scale: bool) -> Fusion:
     """Reduce and weigh the views, and partition the entities for each number of clusters."""
-    shared = _Groundwork.of(views, clusters, seed, scale)
+    with blas_for(len(all_entities(views))):
+        shared = _Groundwork.of(views, clusters, seed, scale)
     reduction, space, ids = shared.sharp, shared.space, shared.sharp.ids
     with threadpool_limits(1):  # more are slower on such small matrices, and might round differently
         votes = (
