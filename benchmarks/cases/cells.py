@@ -132,7 +132,7 @@ def _muon_clusters(cells):
     import scanpy as sc
 
     for modality in cells.mod.values():
-        sc.pp.neighbors(modality)
+        sc.pp.neighbors(modality, transformer="sklearn")  # scanpy 1.11 fails with pynndescent 0.8
     muon.pp.neighbors(cells)
     sc.tl.leiden(cells, flavor="igraph", n_iterations=2, directed=False)
     return cells.obs["leiden"]

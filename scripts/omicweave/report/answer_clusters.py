@@ -16,6 +16,7 @@ from omicweave.report.wording import (
     p_value,
     quoted,
     score,
+    sizes_of,
 )
 
 _PARTED = {"gap": "with a gap", "no gap": "without a gap", "untested": "too small to test"}
@@ -121,11 +122,7 @@ def _clusters(results: Results) -> Finding:
     summary = results.summary(results.lead)
     table = results.table(f"fusion/{results.lead}/clusters.tsv", "cluster")
     sizes, verdict = table["size"], summary.get("verdict")
-    spread = (
-        listed(map("{:,}".format, sizes))
-        if len(sizes) <= 7
-        else " to ".join(map("{:,}".format, sorted({sizes.min(), sizes.max()})))
-    )
+    spread = sizes_of(sizes)
     number = "given"
     if len(tried := results.evidence.index):
         number = "the only one tried" if len(tried) == 1 else f"chosen from {numbers(tried)}"

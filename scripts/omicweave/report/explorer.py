@@ -23,7 +23,7 @@ from omicweave.report.figures.views import axis_pairs, group_key, view_points
 from omicweave.report.nouns import capitalised, plural
 from omicweave.report.packing import packed
 from omicweave.report.results import Results
-from omicweave.report.wording import clipped, count, listed, method_name, score
+from omicweave.report.wording import clipped, count, method_name, score, sizes_of
 
 Json = dict[str, Any]
 
@@ -184,7 +184,7 @@ def _solutions(results: Results, method: str, ids: pd.Index) -> Iterator[Json]:
         leads, sizes = int(number) == leading, clusters.value_counts().sort_index()
         summary = (
             f"{method_name(method)} gives {count(len(sizes), 'cluster')} of "
-            f"{listed(map('{:,}'.format, sizes), 12)} {results.entities}. "
+            f"{sizes_of(sizes)} {results.entities}. "
         )
         if int(number) in judged.index:
             row = judged.loc[int(number)]

@@ -109,11 +109,19 @@ def duration(time: float) -> str:
     return f"{time:.3g}" if time < 100 else f"{time:,.0f}"
 
 
+def sizes_of(groups: Iterable[int]) -> str:
+    """``40, 31 and 9``, or the range of many."""
+    sizes = list(groups)
+    if len(sizes) <= 7:
+        return listed(map("{:,}".format, sizes))
+    return " to ".join(map("{:,}".format, sorted({min(sizes), max(sizes)})))
+
+
 def numbers(values: Iterable[int], word: str = "and") -> str:
     """``3 and 5``, or ``2 to 10`` for a run."""
     values = sorted(values)
     is_run = len(values) > 2 and values[-1] - values[0] == len(values) - 1
-    return f"{values[0]} to {values[-1]}" if is_run else listed(values, word=word)
+    return f"{values[0]} to {values[-1]}" if is_run else listed(values, len(values), word)
 
 
 def named_clusters(numbers: Iterable[object]) -> str:
