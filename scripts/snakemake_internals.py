@@ -23,6 +23,7 @@ from snakemake.settings.enums import RerunTrigger
 from omicweave.errors import InputError
 from omicweave.workflow.forks import ForkServer, fork_server
 from omicweave.workflow.job import note_kill, spare_the_collector
+from omicweave.workflow.migration import refine_record
 from omicweave.workflow.ownership import Output, is_incomplete
 from omicweave.workflow.run import JobFiles
 
@@ -132,6 +133,7 @@ def _execute(script: Any, fname: str, edit: bool = False, execute: Any = PythonS
 async def _remove(file: Any, *arguments: Any, remove: Any = _IOFile.remove, **options: Any) -> None:
     """Snakemake empties an output before its job, after a failure, and on request. Spare what is not ours."""
     if _is_ours(file.rule) and not file.endswith(".log"):
+        refine_record(Path(file).parent)  # --delete-all-output is no run, so nothing has been migrated
         Output(Path(file)).discard()
     else:
         await remove(file, *arguments, **options)

@@ -353,7 +353,7 @@ REFUSED = {
     "reversed segment": ("cohort.seg", "250001", "2500001", {}, "line 3: no segment can run from 2500001 to"),
     "huge segment": ("cohort.seg", "1600000", "1e18", {}, "start and end in bases"),
     "word in records": ("tidy.tsv", "6", "six", {}, "line 4 .*'six' is not a number"),
-    "thousands": ("merged_by_r.txt", "\t5\t", "\t1.329\t", {}, "may stand for decimals or for thousands"),
+    "thousands": ("merged_by_r.txt", "\t5\t", "\t1.329\t", {}, "may mark decimals or thousands"),
     "no sample": ("cohort.maf", "\ts2\t", "\t\t", {}, "line 6 names no sample"),
 }
 

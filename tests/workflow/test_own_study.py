@@ -140,7 +140,7 @@ def test_a_change_of_the_clusters_redoes_no_preparation(finished, tmp_path, snak
     (tmp_path / "change.yaml").write_text("studies: {mine: {clusters: 3}}")
     assert planned(snakemake(finished, "--dry-run", *CONFIG, tmp_path / "change.yaml")) == {
         *("fuse_views weave", "fuse_views mfa", "fuse_views single_views", "evaluate_clusters"),
-        *("describe_clusters", "export_study"),
+        *("analyse_survival", "describe_clusters", "export_study"),
         *("predict_clusters", "draw_figures", "write_report", "write_index", "all"),
     }
 

@@ -20,7 +20,13 @@ _OF_A_STUDY = (
 def migrate(results: Path) -> None:
     """Bring the records up to date. No result is changed."""
     _adopt_unrecorded(results)
-    for folder in results.glob("*/evaluation"):  # one rule wrote it whole, up to 0.4.0
+    for folder in results.glob("*/*/"):
+        refine_record(folder)
+
+
+def refine_record(folder: Path) -> None:
+    """Give each file its own record, in a folder that one rule wrote whole up to 0.4.0."""
+    if folder.name == "evaluation":
         split_record(folder)
 
 
