@@ -156,7 +156,7 @@ def test_bad_options_are_named(trees, options, words):
 
 def test_too_large_a_study_is_refused_with_its_need(trees, monkeypatch):
     monkeypatch.setenv("OMICWEAVE_MEMORY_GB", "0.002")
-    with pytest.raises(ow.InputError, match=r"would need about .* GB.*mfa route"):
+    with pytest.raises(ow.InputError, match=r"would need about .* GB.*routes: .mfa"):
         ow.compare(trees, "kernel")
 
 

@@ -152,7 +152,7 @@ def test_trees_with_no_taxon_in_all_are_compared():
     for route in ("mfa", "kernel"):
         assert_same_tree(ow.compare(trees, route).consensus_tree(), ladder)
     assert len(ow.compare(trees).individual_coordinates) == 8
-    with pytest.raises(ow.InputError, match="Only 0 entities are in all 8 views"):
+    with pytest.raises(ow.InputError, match="Only 0 samples are in all 8 views"):
         ow.compare(trees, recipe="published")
 
 
@@ -172,7 +172,7 @@ def test_an_outgroup_that_is_no_clade_is_noted_and_a_misspelt_one_refused():
     assert "no clade" in comparison.notes[0]
     with pytest.raises(ow.InputError, match=r"'mouse' is in no tree.*'Mouse'"):
         compared(newick, outgroup="mouse")
-    with pytest.raises(ow.InputError, match="published recipe has no outgroup"):
+    with pytest.raises(ow.InputError, match="published there is no outgroup"):
         compared(newick, outgroup="Mouse", recipe="published")
 
 

@@ -125,7 +125,7 @@ def mean_matrix(views: Mapping[str, View], scale: bool) -> Distances | Kernel:
     ids, members = all_entities(views), list(views.values())
     limits.require_memory(
         _MATRIX_BYTES * len(ids) ** 2,
-        f"A consensus matrix of {len(ids):,} entities",
+        f"A consensus matrix of {len(ids):,} samples",
         "Ask for consensus_tree.",
     )
     id_lists = list(map(ids_of, members))

@@ -59,14 +59,14 @@ def require_comparable(route: str, views: pd.DataFrame, entities: int, recipe: s
     """Refuse views (as `describe` lists them) with too few entities, or too many for the memory."""
     if entities < FEWEST_ENTITIES:
         raise InputError(
-            f"Only {entities} entities are in all {len(views):,} views, and the published recipe needs "
-            f"{FEWEST_ENTITIES}. Leave recipe out to compare on all entities, or drop the smallest views, "
+            f"Only {entities} samples are in all {len(views):,} views, and recipe: published needs "
+            f"{FEWEST_ENTITIES}. Leave recipe out to compare on all samples, or drop the smallest views, "
             f"such as {some(views['entities'].nsmallest(3).index)}."
         )
     remedy = (
-        "The mfa route needs no matrix for each view, and would cope."
+        "With routes: [mfa], no view needs a matrix."
         if route == "kernel"
-        else "Trees and tables need far less than networks and matrices; or compare fewer entities."
+        else "Trees and tables need far less than networks and matrices; or compare fewer samples."
     )
-    work = f"Comparing {len(views):,} views of {entities:,} entities by the {route} route"
+    work = f"Comparing {len(views):,} views of {entities:,} samples by {route}"
     require_memory(comparison_memory(route, views, entities, recipe), work, remedy)

@@ -161,7 +161,7 @@ class MfaComparison(Comparison):
             name for name in mapped if self._own_geometries[name].rank == len(ids_of(self.views[name])) - 1
         ]:
             raise InputError(
-                f"Scaling every MDS axis of {some(flattened)} would put all entities equally far apart. "
+                f"Scaling every MDS axis of {some(flattened)} would put all samples equally far apart. "
                 "Keep the leading axes only, with mds_axes: 10 for example, or leave scale off."
             )
 

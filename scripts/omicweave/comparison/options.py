@@ -36,7 +36,7 @@ def check_tree_options(options: Mapping[str, Any], views: pd.DataFrame, ids: pd.
         return []
     option = "outgroup" if outgroup else "tree_distance"
     if options.get("recipe") == "published":
-        raise InputError(f"The published recipe has no {option}. Leave out one of the two settings.")
+        raise InputError(f"With recipe: published there is no {option}. Leave out one of the two settings.")
     if len(others := views.index[views["kind"] != "tree"]):
         raise InputError(
             f"{option} applies when all views are trees, unlike {some(others)}. Leave out those views, or "

@@ -94,7 +94,7 @@ class _Sums:
         parts = 1 + is_directed
         require_memory(
             8 * parts * views * size * (size / 2 + len(self._sets)),
-            f"Comparing {views:,} views that hold {len(self._sets):,} different sets of entities",
+            f"Comparing {views:,} views that hold {len(self._sets):,} different sets of samples",
             "Compare fewer views or, if they are trees, set tree_distance: robinson_foulds.",
         )
         self._cells = np.zeros((views, parts, size * (size - 1) // 2))

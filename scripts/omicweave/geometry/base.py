@@ -97,6 +97,6 @@ def require_spread(geometries: Mapping[str, Geometry]) -> None:
     for name, geometry in geometries.items():
         if not geometry.top_eigenvalue > 0:
             raise InputError(
-                f"View {name!r} puts all {geometry.size:,} entities of the analysis at the same point, "
+                f"View {name!r} puts all {geometry.size:,} samples of the analysis at the same point, "
                 "so it says nothing about them. Leave it out."
             )

@@ -151,8 +151,8 @@ class Measurements:
         if sparse.issparse(values) and (not stays_sparse or np.isnan(values.data).any()):
             require_memory(
                 24.0 * values.shape[0] * values.shape[1],
-                f"View {self.name!r}, made dense for its gaps or for the transform {kind!r},",
-                "Use `transform: log_library` on counts without gaps, which stay sparse.",
+                f"View {self.name!r}, made dense for missing values or for the transform {kind!r},",
+                "Use `transform: log_library` on complete counts, which stay sparse.",
             )
             self.values = values.astype(np.promote_types(values.dtype, np.float32), copy=False).toarray()
         if treatment.zero_is_gap:
@@ -304,7 +304,7 @@ class Measurements:
         if (gapped := gaps[:, ~blank].any(axis=1 if by_sample else 0)).all():
             raise InputError(
                 f"In view {self.name!r}, `missing: {policy}` leaves nothing, since each has a missing value. "
-                "Set `missing: mean` to fill gaps."
+                "Set `missing: mean` to impute them."
             )
         if by_sample:
             self.drop_samples(gapped, "has missing values")

@@ -35,6 +35,6 @@ def check_sides(used: Path, current: Path | None) -> None:
     for view, side in read_sides(used).items():
         if now.get(view, side) != side:
             raise InputError(
-                f"View {view!r} was read with its entities in {side}, but other files now suggest "
+                f"View {view!r} was read with its samples in {side}, but other files now suggest "
                 f"{now[view]}. Set entities: {now[view]} for it, or entities: {side} if that was right."
             )

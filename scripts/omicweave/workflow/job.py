@@ -16,7 +16,7 @@ from omicweave.io.atomic import draft_of
 from omicweave.workflow.ownership import publish
 
 _FAULT = "Error: "
-_NEEDS_MEMORY = "Give it more, or keep fewer features or entities."
+_NEEDS_MEMORY = "Give it more, or keep fewer features or samples."
 
 
 @contextmanager

@@ -140,7 +140,7 @@ class Reduction:
         most = int(np.clip(_VIEW_AXES_IN_ALL // len(views), 2, VIEW_AXES))
         reduced = {name: reduce_view(view, most, scale=scale) for name, view in views.items()}
         if not (reduced := {name: view for name, view in reduced.items() if view.scores.size}):
-            raise InputError("No view tells any two entities apart. Check that the right files were given.")
+            raise InputError("No view tells any two samples apart. Check that the right files were given.")
         rows = [positions(ids, ids_of(views[name])) for name in reduced]
         scores = Scores([view.scores for view in reduced.values()], rows, len(ids))
         return cls(ids, reduced, scores, views, scale)

@@ -79,12 +79,12 @@ class AnchoredAxes:
         known = rows >= 0
         if known.sum() < (needed := max(min(len(self.ids) // 2, _ENOUGH_ANCHORS), _NEAREST)):
             raise InputError(
-                f"It holds {known.sum()} of the fitted entities, and new ones can be placed only among at "
+                f"It holds {known.sum()} of the fitted samples, and new ones can be placed only among at "
                 f"least {needed}. Give one tree, network or matrix of the old and the new together."
             )
         own, anchors = geometry_of(view).factor(self.anchors.shape[1]), self.anchors[rows[known]]
         if not own.size:
-            raise InputError("It does not tell any two entities apart. Leave it out.")
+            raise InputError("It does not tell any two samples apart. Leave it out.")
         distances, nearest = KDTree(own[known]).query(own, _NEAREST)
         scores = anchors[nearest].mean(axis=1)
         scores[known] = anchors
