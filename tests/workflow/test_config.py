@@ -66,12 +66,14 @@ def test_faults_are_named(config, words):
 
 def test_run_adds_only_the_defaults_that_are_missing(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert snakemake_command(["paper"])[5:] == ["paper", "--cores", "all"]
+    monkeypatch.setenv("OMICWEAVE_MEMORY_GB", "16")
+    assert snakemake_command(["paper"])[5:] == ["paper", "--cores", "all", "--resources", "mem_mb=16000"]
     Path("omicweave.yaml").write_text("seed: 1")
-    assert snakemake_command(["-c2"])[5:] == ["-c2", "--configfile", "omicweave.yaml"]
+    limits = ["-c2", "--resources", "mem_mb=4000"]
+    assert snakemake_command(limits)[5:] == [*limits, "--configfile", "omicweave.yaml"]
     assert snakemake_command(["--profile", "slurm"])[6] == str(ROOT / "profiles" / "slurm")
-    given = ["--configfile", "omicweave.yaml", "mine", "-c", "2"]
-    assert snakemake_command(given)[5:] == ["mine", "-c", "2", "--configfile", "omicweave.yaml"]
+    given = ["--configfile", "omicweave.yaml", "mine", *limits]
+    assert snakemake_command(given)[5:] == ["mine", *limits, "--configfile", "omicweave.yaml"]
     with pytest.raises(InputError, match=r"no config file my\.yml"):
         snakemake_command(["--configfile", "my.yml"])
 

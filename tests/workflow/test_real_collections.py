@@ -35,7 +35,7 @@ def test_consensus_of_mammal_gene_trees_has_the_known_clades(shared):
 def test_consensus_of_disconnected_layers_finds_the_research_groups(shared):
     folder = shared / "data" / "net_aucs"
     tree = ow.compare(ow.read_views("aucs", folder / "edges.tsv")).consensus_tree()
-    labels = read_table(folder / "labels.tsv", index="id")["label"]
+    labels = read_table(folder / "labels.tsv", index="sample_id")["label"]
     assert ari_over_cuts(tree.linkage, labels.reindex(tree.ids)).max() > 0.5
 
 

@@ -1,6 +1,7 @@
 """``omicweave run``: Snakemake on our Snakefile, with defaults for what the user leaves out."""
 
 import argparse
+import math
 import os
 import re
 import sys
@@ -8,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from omicweave.errors import InputError
+from omicweave.limits import available_memory
 from omicweave.workflow import SNAKEFILE
 from omicweave.workflow.config_file import check_config_file
 
@@ -22,7 +24,7 @@ _PLAIN_RUN = re.compile(
 _HELP = f"""\
 usage: omicweave run [TARGET ...] [SNAKEMAKE OPTIONS]
 
-Run the workflow in this folder, on all cores, writing to results/.
+Run the workflow in this folder, on all cores and within the memory, writing to results/.
 
   omicweave run                        the studies in {CONFIG} or, without that file, the examples
   omicweave run --configfile my.yaml   the studies in another file
@@ -69,6 +71,9 @@ def snakemake_command(arguments: Sequence[str]) -> list[str]:
     options = [word for name in known.profile for word in ("--profile", _profile(name))]
     if not known.profile and not any(re.match("--cores|-c|--jobs|-j", word) for word in others):
         options += ["--cores", "all"]
+    if not known.profile and not any(re.match("--res|--executor|-e", word) for word in others):
+        # Or large jobs would run side by side until the machine kills one.
+        options += ["--resources", f"mem_mb={math.ceil(available_memory() / 1e6)}"]
     options += ["--directory", str(known.directory)] if known.directory != Path() else []
     options += ["--configfile", *configs] if configs else []
     # Nothing may follow a bare --, after which every word is a target.
