@@ -25,6 +25,6 @@ def refuse_missing_codes(column: pd.Series, subject: str, role: str) -> None:
     if codes := missing_codes(column):
         raise InputError(
             f"{subject} has {' and '.join(map(str, codes))} far outside its other values, as a code for "
-            f"missing would be. Write NA there, or set {role}: {{path: ..., missing_values: {list(map(str, codes))}}}. If "
-            f"the value is real, write it as {codes[0]}.01."
+            f"missing would be. Write NA there, or add missing_values: {list(map(str, codes))} under {role}. "
+            f"If the value is real, write it as {codes[0]}.01."
         )
