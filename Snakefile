@@ -32,6 +32,7 @@ rule download:
 include: "rules/data.smk"
 include: "rules/prepare.smk"
 include: "rules/compare.smk"
+include: "rules/fusion_jobs.smk"
 include: "rules/fuse.smk"
 include: "rules/outcomes.smk"
 include: "rules/features.smk"
