@@ -168,6 +168,6 @@ def test_clusters_that_are_nearly_a_class_are_named():
     clusters = pd.Series([1] * 20 + [2] * 10 + [3] * 10)
     classes = pd.Series(["A"] * 10 + ["B"] * 10 + ["Basal"] * 10 + ["C"] * 9 + ["A"])
     (sentence,) = answer_relations._close_matches(clusters, classes)
-    assert sentence.startswith("Cluster 2 is exactly “Basal” (10 of its 10")
-    assert "cluster 3 is nearly “C” (9 of its 10" in sentence
+    assert sentence.startswith("Cluster 2 is exactly “Basal” and")
+    assert "cluster 3 is nearly “C” (9 of that class's 9, and 1 other)" in sentence
     assert "cluster 1" not in sentence

@@ -125,7 +125,7 @@ def _close_matches(clusters: pd.Series, classes: pd.Series) -> Iterator[str]:
         f"cluster {cluster} is exactly {quoted(name)}"
         if size == shared == totals[name]
         else f"cluster {cluster} is nearly {quoted(name)} ({shared:,} of that class's {totals[name]:,}, "
-        f"and {size - shared:,} others)"
+        f"and {count(size - shared, 'other')})"
         for (cluster, name), shared in both.stack().items()
         if shared >= max(_FEWEST_MATCHED, _CLOSE * max(size := sizes[cluster], totals[name]))
     ]
