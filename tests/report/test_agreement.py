@@ -14,6 +14,7 @@ from omicweave.report.figures.listing import study_figures
 from omicweave.report.methods_text import methods_paragraph
 from omicweave.report.results import Results
 from omicweave.report.tables import tables
+from omicweave.stages.report import write_answer
 from simulated_trees import named, splits, swapped
 from simulated_views import edge_chances, gene_trees, islands, networks
 from simulated_views import tables as simulated_tables
@@ -26,6 +27,8 @@ def run(folder, path, **compare):
     with house_style():
         figures = {figure.name: faults(figure.draw()[0]) for figure in study_figures(results)}
     assert not any(figures.values()), figures
+    write_answer(results.folder, results.settings, folder / "answer.txt")
+    assert len((folder / "answer.txt").read_text().splitlines()) == len(answer(results))
     return results, {found.headline: " ".join(found.sentences) for _, found in answer(results)}, figures
 
 

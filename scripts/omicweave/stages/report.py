@@ -66,7 +66,7 @@ def write_report(study_folder: Path, settings: Mapping[str, Any], page: Path, sa
 def write_answer(study_folder: Path, settings: Mapping[str, Any], path: Path) -> None:
     """Write the headlines that open the page as plain text, one to a line."""
     opening = (own.finding for own in placed_answer(Results(study_folder, settings)) if own.opens)
-    lines = (" ".join(f"{'Caution: ' * own.caution}{own.headline}.".split()) for own in opening)
+    lines = (" ".join(f"{'Caution: ' if own.caution else ''}{own.headline}.".split()) for own in opening)
     write_text("".join(f"{line}\n" for line in lines), path)
 
 
