@@ -11,5 +11,5 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0], snakemake.output) as output:
     study, settings = Path(snakemake.input.figures).parent, snakemake.params.settings
-    write_answer(study, settings, output.answer)
-    write_report(study, settings, output.page, output.settings)
+    findings = write_report(study, settings, output.page, output.settings)
+    write_answer(findings, output.answer)

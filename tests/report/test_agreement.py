@@ -9,7 +9,7 @@ from drawing import faults
 from omicweave.io.results import read_table
 from omicweave.io.write import write_networks, write_trees
 from omicweave.plot.style import house_style
-from omicweave.report.answer import answer
+from omicweave.report.answer import answer, placed_answer
 from omicweave.report.figures.listing import study_figures
 from omicweave.report.methods_text import methods_paragraph
 from omicweave.report.results import Results
@@ -27,7 +27,7 @@ def run(folder, path, **compare):
     with house_style():
         figures = {figure.name: faults(figure.draw()[0]) for figure in study_figures(results)}
     assert not any(figures.values()), figures
-    write_answer(results.folder, results.settings, folder / "answer.txt")
+    write_answer(placed_answer(results), folder / "answer.txt")
     assert len((folder / "answer.txt").read_text().splitlines()) == len(answer(results))
     return results, {found.headline: " ".join(found.sentences) for _, found in answer(results)}, figures
 

@@ -11,7 +11,7 @@ from omicweave.errors import InputError
 from omicweave.io.atomic import write_text
 from omicweave.io.results import read_table
 from omicweave.report import record
-from omicweave.report.answer import placed_answer
+from omicweave.report.answer import Placed, placed_answer
 from omicweave.report.explorer import Explorer, explorers
 from omicweave.report.methods_text import methods_paragraph
 from omicweave.report.packing import PAGE_BYTES, plotly
@@ -31,8 +31,10 @@ def _personal(results: Results, maps: Sequence[Explorer]) -> str:
     return listed(text for group, text in _PERSONAL.items() if group in held)
 
 
-def write_report(study_folder: Path, settings: Mapping[str, Any], page: Path, saved_settings: Path) -> None:
-    """Write one self-contained HTML page from a study's tables and its ``figures/``, and the settings."""
+def write_report(
+    study_folder: Path, settings: Mapping[str, Any], page: Path, saved_settings: Path
+) -> list[Placed]:
+    """Write one self-contained HTML page from a study's results, and the settings. Return its findings."""
     write_text(json.dumps(settings, indent=2, ensure_ascii=False), saved_settings)
     results = Results(study_folder, settings)
     shown, maps = tables(results), explorers(results)
@@ -61,11 +63,12 @@ def write_report(study_folder: Path, settings: Mapping[str, Any], page: Path, sa
             excess -= own.shed(excess)
         html = render("study.html", explorers=maps, **content)
     write_text(html, page)
+    return findings
 
 
-def write_answer(study_folder: Path, settings: Mapping[str, Any], path: Path) -> None:
+def write_answer(findings: Sequence[Placed], path: Path) -> None:
     """Write the headlines that open the page as plain text, one to a line."""
-    opening = (own.finding for own in placed_answer(Results(study_folder, settings)) if own.opens)
+    opening = (own.finding for own in findings if own.opens)
     lines = (" ".join(f"{'Caution: ' if own.caution else ''}{own.headline}.".split()) for own in opening)
     write_text("".join(f"{line}\n" for line in lines), path)
 
