@@ -37,3 +37,9 @@ def drop(files: Iterable[File], reason: str, ledger: Ledger) -> None:
     """Record why files are not used."""
     for file in files:
         ledger.add(file["assay"], "file", [f"{file['sample'] or file['case']} {file['id']}".strip()], reason)
+
+
+def drop_replicates(files: Iterable[File], kept: File, ledger: Ledger) -> None:
+    """Record that one of a sample's files stands for the others."""
+    others = (file for file in files if file is not kept)
+    drop(others, f"a replicate of {kept['aliquot'] or kept['id']}", ledger)

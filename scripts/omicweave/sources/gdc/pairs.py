@@ -8,7 +8,16 @@ import pandas as pd
 
 from omicweave.errors import InputError
 from omicweave.ledger import Ledger
-from omicweave.sources.gdc.files import UNSTATED, File, Projects, Unfit, check_case, drop, parts
+from omicweave.sources.gdc.files import (
+    UNSTATED,
+    File,
+    Projects,
+    Unfit,
+    check_case,
+    drop,
+    drop_replicates,
+    parts,
+)
 from omicweave.sources.gdc.listing import PAIRED
 from omicweave.views.ids import is_barcode, replicate_rank, shortened
 
@@ -46,8 +55,7 @@ def pair_files(manifest: pd.DataFrame, projects: Projects, ledger: Ledger) -> pd
         pair = max(itertools.product(*(by_assay[assay] for assay in PAIRED)), key=_merit)
         row = {"id": sample, "project": project, "case": pair[0]["case"], "tissue": tissue}
         for assay, kept in zip(PAIRED, pair, strict=True):
-            others = [file for file in by_assay[assay] if file is not kept]
-            drop(others, f"a replicate of {kept['aliquot'] or kept['id']}", ledger)
+            drop_replicates(by_assay[assay], kept, ledger)
             row |= {f"{assay}_file": kept["id"], f"{assay}_aliquot": kept["aliquot"]}
         rows.append(row)
 

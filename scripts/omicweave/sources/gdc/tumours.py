@@ -8,7 +8,16 @@ from itertools import zip_longest
 import pandas as pd
 
 from omicweave.ledger import Ledger
-from omicweave.sources.gdc.files import UNSTATED, File, Projects, Unfit, check_case, drop, parts
+from omicweave.sources.gdc.files import (
+    UNSTATED,
+    File,
+    Projects,
+    Unfit,
+    check_case,
+    drop,
+    drop_replicates,
+    parts,
+)
 from omicweave.sources.gdc.listing import SEPARATOR
 from omicweave.views.ids import replicate_rank
 
@@ -90,9 +99,5 @@ def _best(files: list[File], platform: str, ledger: Ledger) -> Iterator[File]:
         kept = max(
             own, key=lambda file: (assays[file["sample"]], replicate_rank(file["aliquot"]), file["id"])
         )
-        drop(
-            (file for file in own if file is not kept),
-            f"a replicate of {kept['aliquot'] or kept['id']}",
-            ledger,
-        )
+        drop_replicates(own, kept, ledger)
         yield kept
