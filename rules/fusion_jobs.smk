@@ -1,5 +1,7 @@
 # How a fusion and its subsamples are divided among jobs.
 
+import math
+
 from omicweave.evaluate.effort import subsample_count
 from omicweave.workflow.resources import fusion_needs, subsample_parts
 
@@ -25,9 +27,12 @@ def parts_of(wildcards):
 def fusing(wildcards):
     """The needs of a fusion's job, with its share of the subsamples."""
     count = subsample_count(fusion_settings(wildcards), wildcards.method)
-    share = (
-        -(-count // int(wildcards.parts)) if wildcards.get("parts") else 0 if parts_of(wildcards) else count
-    )
+    if wildcards.get("parts"):
+        share = math.ceil(count / int(wildcards.parts))
+    elif parts_of(wildcards):  # it only joins them
+        share = 0
+    else:
+        share = count
     return fusion_needs(Path(f"results/{wildcards.study}/needs.tsv"), wildcards.method, share)
 
 
